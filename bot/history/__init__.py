@@ -1,0 +1,1 @@
+"""Reading users' history files into one store of matches, competitors and prices."""

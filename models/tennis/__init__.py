@@ -1,0 +1,1 @@
+"""Tennis, for the ATP and the WTA."""

@@ -1,0 +1,1 @@
+"""What to bet, and how much? Prices, the blend, Kelly, risk controls and settlement. No network or database."""

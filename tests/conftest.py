@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the user's own home."""
+    monkeypatch.setenv("FAIRLINE_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real match files, which cannot be shipped. CI must have it."""
+    folder = os.environ.get("FAIRLINE_TEST_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set FAIRLINE_TEST_DATA to a folder of real match files")
+    return Path(folder)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
+    return report
