@@ -1,0 +1,40 @@
+"""The bookmakers and exchanges that Fairline knows, and the terms on which each settles."""
+
+from msgspec import Struct
+
+SHARP = "pinnacle"
+
+
+class Terms(Struct, frozen=True):
+    commission: float = 0.0  # on net winnings in a market
+    # Sets that must be complete for a bet to stand after a retirement; None if only a finished match counts.
+    stands_after: int | None = 1
+
+
+# History files name a book by the prefix of its columns.
+_PREFIXES = {
+    "b365": "bet365",
+    "b&w": "bwin",
+    "bw": "bwin",
+    "bfe": "betfair",
+    "cb": "centrebet",
+    "ex": "expekt",
+    "gb": "gamebookers",
+    "iw": "interwetten",
+    "lb": "ladbrokes",
+    "ps": SHARP,
+    "sb": "sportingbet",
+    "sj": "stanjames",
+    "ub": "unibet",
+}
+_TERMS = {"bet365": Terms(stands_after=None), "betfair": Terms(commission=0.05)}
+
+
+def book_name(typed: str) -> str:
+    """A book's one name, from that name in any case or from its column prefix."""
+    name = typed.strip().casefold()
+    return _PREFIXES.get(name, name)
+
+
+def usual_terms(book: str) -> Terms:
+    return _TERMS.get(book, Terms())
