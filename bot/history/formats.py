@@ -1,0 +1,16 @@
+"""The register of file formats and sports. To add one, write its module and name it here."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+
+from bot.history.reading import Reading, Tally
+from bot.history.sources import Source
+from bot.history.tennis import assemble, sackmann, tennis_data
+from models.history import History
+
+Reader = Callable[[Source, Tally], list[Reading]]  # nothing for a file in another format
+Builder = Callable[[str, Mapping[str, pd.DataFrame], Mapping[str, str], Tally], History]  # sport, rows, aliases
+
+READERS: dict[str, Reader] = {"Sackmann or TennisMyLife results": sackmann.read, "tennis-data odds": tennis_data.read}
+BUILDERS: dict[str, Builder] = {"atp": assemble.history, "wta": assemble.history}

@@ -1,0 +1,86 @@
+"""What a file format hands to the importer, and the count of what became of the rows."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from bot.tables import Table
+from models.errors import UserError
+
+
+@dataclass
+class Tally:
+    counts: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)  # where each thing first happened
+    held: dict[str, list[str]] = field(default_factory=dict)  # an ambiguous name -> the names that it fits
+
+    def add(self, what: str, count: int, example: str = "") -> None:
+        if count:
+            self.counts[what] += count
+            self.examples.setdefault(what, example)
+
+    def add_rows(self, what: str, rows: pd.DataFrame) -> None:
+        """`rows` are source rows, which know their `file` and `line`."""
+        if len(rows):
+            self.add(what, len(rows), f"{rows['file'].iloc[0]}, line {rows['line'].iloc[0]}")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One table's rows, parsed but not yet linked to any other's."""
+
+    sport: str
+    kind: str  # rows of one kind have the same columns, and are stored together
+    rows: pd.DataFrame  # with `line`, and the `event` (a tournament, a season) that a new download replaces whole
+
+
+class Cells:
+    """A table's columns as series, with a count of whatever has to be left out."""
+
+    def __init__(self, table: Table, tally: Tally) -> None:
+        self.table, self._tally = table, tally
+        self._kept = np.ones(len(table.lines), bool)
+        self._first_fault = ""
+
+    def texts(self, column: str) -> "pd.Series[str]":
+        return pd.Series(self.table.texts(column), dtype="str")
+
+    def days(self, column: str) -> "pd.Series[pd.Timestamp]":
+        dates = pd.Categorical(self.table.dates(column))
+        return pd.Series(pd.to_datetime(dates.categories).as_unit("us").take(dates.codes, fill_value=pd.NaT))
+
+    def numbers(self, column: str, low: float, high: float, whole: bool = True, fault: str = "") -> "pd.Series[float]":
+        """NaN outside the range. With a `fault`, such cells are counted under it."""
+        if column not in self.table.columns:
+            return pd.Series(np.full(len(self._kept), np.nan))
+        numbers = np.array(self.table.numbers(column, whole))
+        sound = (low <= numbers) & (numbers <= high)
+        if fault:
+            self.note(fault, ~sound & self.table.filled(column))
+        return pd.Series(np.where(sound, numbers, np.nan))
+
+    def note(self, what: str, where: ArrayLike) -> None:
+        rows = np.flatnonzero(self._kept & np.asarray(where))
+        if len(rows):
+            self._tally.add(what, len(rows), self.table.where(rows[0]))
+
+    def drop(self, cause: str, where: ArrayLike) -> None:
+        self.note(f"Rows dropped: {cause}", where)
+        if len(rows := np.flatnonzero(where)) and not self._first_fault:
+            self._first_fault = f"{self.table.where(rows[0])}: {cause}"
+        self._kept[rows] = False
+
+    def kept(self, rows: pd.DataFrame) -> pd.DataFrame:
+        if not self._kept.any():
+            raise UserError(f"{self._first_fault}, and no other row can be used")
+        return rows.assign(line=np.array(self.table.lines))[self._kept]
+
+
+def translate(texts: "pd.Series[str]", meaning: Callable[[str], object]) -> pd.Series:
+    """Works out each distinct text once."""
+    distinct: Iterable[str] = texts.unique()
+    return texts.map({text: meaning(text) for text in distinct})

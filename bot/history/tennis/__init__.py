@@ -1,0 +1,1 @@
+"""Tennis history: results and odds files, and how they become one list of matches."""
