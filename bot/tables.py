@@ -135,7 +135,8 @@ def find_tables(name: str, data: bytes, marks: Collection[str], enough: int | No
 
 def _table(name: str, header: list[str], as_written: list[str], rows: Rows) -> Table:
     # Files joined end to end repeat their header.
-    body = {line: cells[: len(header)] for line, cells in rows if cells != as_written and any(map(str.strip, cells))}
+    filled = ((line, cells) for line, cells in rows if cells != as_written and any(map(str.strip, cells)))
+    body = {line: tuple(cells[: len(header)]) for line, cells in filled}
     columns = list(zip(header, zip_longest(*body.values(), fillvalue=""), strict=False))
     return Table(name, list(body), dict.fromkeys(header, ()) | dict(reversed(columns)))
 

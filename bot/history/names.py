@@ -45,6 +45,11 @@ def given_first(name: str) -> Words:
     return words(name)
 
 
+def is_name(text: str) -> bool:
+    parts = given_first(text)
+    return any(word.isalpha() for word in parts) and parts[-1] not in ("bye", "unknown")
+
+
 class Names:
     """An index of `names`, by id. `aliases` lead from a spelling to a name or an id."""
 

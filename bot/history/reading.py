@@ -1,11 +1,12 @@
 """What a file format hands to the importer, and the count of what became of the rows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from bot.tables import Table
@@ -50,8 +51,7 @@ class Cells:
         return pd.Series(self.table.texts(column), dtype="str")
 
     def days(self, column: str) -> "pd.Series[pd.Timestamp]":
-        dates = pd.Categorical(self.table.dates(column))
-        return pd.Series(pd.to_datetime(dates.categories).as_unit("us").take(dates.codes, fill_value=pd.NaT))
+        return pd.Series(pa.array(self.table.dates(column), pa.date32()).cast(pa.timestamp("us")).to_pandas())
 
     def numbers(self, column: str, low: float, high: float, whole: bool = True, fault: str = "") -> "pd.Series[float]":
         """NaN outside the range. With a `fault`, such cells are counted under it."""
@@ -82,5 +82,5 @@ class Cells:
 
 def translate(texts: "pd.Series[str]", meaning: Callable[[str], object]) -> pd.Series:
     """Works out each distinct text once."""
-    distinct: Iterable[str] = texts.unique()
-    return texts.map({text: meaning(text) for text in distinct})
+    places, distinct = pd.factorize(texts, use_na_sentinel=False)
+    return pd.Series(list(map(meaning, distinct.tolist())) or distinct).take(places).set_axis(texts.index)

@@ -40,7 +40,7 @@ class Walk:
             raise UserError(f"{self._path}: no such file or folder")
         for file in sorted(self._path.rglob("*")) if self._path.is_dir() else [self._path]:
             if file.is_file() and not _hidden(file.relative_to(self._path)):
-                yield from self._open(str(file), partial(file.open, "rb"), nesting=0)
+                yield from self._open(str(file), partial(_open_file, file), nesting=0)
 
     def _open(self, name: str, opener: Callable[[], IO[bytes]], nesting: int) -> Iterator[Source]:
         self._count(files=1)
@@ -73,6 +73,10 @@ class Walk:
             raise UserError(f"{self._path}: holds more than the limit of {MAX_FILES:,} files")
         if self._unpacked > MAX_UNPACKED_ZIP:
             raise UserError(f"{self._path}: unpacks to more than the limit of {MAX_UNPACKED_ZIP // MB:,} MB")
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _is_archive(file: IO[bytes]) -> bool:

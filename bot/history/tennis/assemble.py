@@ -1,6 +1,7 @@
 """From the rows of results and odds files to one tour's `History`."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,19 @@ from bot.history.names import Names, given_first
 from bot.history.reading import Tally
 from bot.history.tennis import linking
 from bot.history.tennis.players import Register, identify
-from bot.history.tennis.repeats import distinct_odds, distinct_results, join_events, pairs
+from bot.history.tennis.repeats import distinct_odds, distinct_results, pairs
 from bot.history.tennis.rounds import QUALIFYING, ROUND, nearest_monday
 from bot.history.tennis.timing import moments
-from bot.history.tennis.unlinked import Roll, own_matches
+from bot.history.tennis.unlinked import Roll, own_matches, uncovered
 from models.events import MATCH, Status
 from models.history import History
 from models.tennis.events import Billing, Level, Play
 
-_FACTS = structs.asdict(Billing()) | structs.asdict(Play())
+_BLANKS = {
+    name + side: default[0] if side else default
+    for name, default in (structs.asdict(Billing()) | structs.asdict(Play())).items()
+    for side in (("_a", "_b") if isinstance(default, tuple) else ("",))
+}
 
 
 def history(sport: str, rows: Mapping[str, pd.DataFrame], aliases: Mapping[str, str], tally: Tally) -> History:
@@ -27,7 +32,8 @@ def history(sport: str, rows: Mapping[str, pd.DataFrame], aliases: Mapping[str, 
     if "results" in rows:
         played = distinct_results(identify(rows["results"], register, aliases), tally)
     else:
-        played = rows["odds"][:0].assign(player_w=pd.Series(dtype="str"), player_l=pd.Series(dtype="str"))
+        nobody = pd.Series(dtype="str")
+        played = rows["odds"][:0].filter(regex="^(?!odds:)").assign(player_w=nobody, player_l=nobody)
     if "odds" in rows:
         played = _add_odds(played, distinct_odds(rows["odds"], tally), register, aliases, tally)
     played = played.reset_index(drop=True)
@@ -49,22 +55,16 @@ def _add_odds(
 ) -> pd.DataFrame:
     names = Names(register.names, aliases)
     links = linking.link(odds, results, names)
-    linked, rest = odds.loc[links.index], odds.drop(index=links.index)
-    tally.add(f"Odds rows linked to results ({len(links) / len(odds):.2%})", len(links))
+    linked = odds.loc[links.index]
     tally.add_rows("Odds rows linked, though they name the other winner", linked[links["crossed"]])
-
-    # Results that stop in the middle of a tournament do not cover its later rounds.
-    covered = rest["stage"] <= linked.groupby("event")["stage"].max().reindex(rest["event"]).to_numpy()
-    tally.add_rows("Odds rows dropped: no such match in the tournament's results", rest[covered])
-    unplayed = ~covered & (rest["status"] == Status.ABANDONED)
-    tally.add_rows("Odds rows dropped: not played", rest[unplayed])
-    own = join_events(rest[~covered & ~unplayed], linked, results.loc[links["result"]])
+    own = uncovered(odds, results, links, tally)
+    share = len(links) / max(len(odds) - len(own), 1)
+    tally.add(f"Odds rows linked to results ({share:.2%} of those that results cover)", len(links))
     if len(own):
         roll = Roll(results, linking.spellings(links.reset_index(), odds, results), register, names)
         own = own_matches(own, roll, register, tally)
-        tally.add_rows("Odds rows kept as matches of their own: no results cover them", own)
 
-    lent = _turned(linked, links["crossed"], "wl", "wl").set_axis(links["result"])
+    lent = _turned(linked, links["crossed"], "wl").set_axis(links["result"])
     day = lent["day"].where(links["gap"].to_numpy() <= linking.LATEST)
     results = results.join(lent.filter(like="odds:")).assign(
         day=day.reindex(results.index).fillna(results["day"]), indoor=results["indoor"].fillna(lent["indoor"])
@@ -77,7 +77,7 @@ def _match_ids(sport: str, played: pd.DataFrame, names: Mapping[str, str]) -> "p
     short = {player: f"{parts[0][0]}.{parts[-1]}" for player, name in names.items() if (parts := given_first(name))}
     week = nearest_monday(played["start"]).astype("str").str.replace("-", "")
     pair = pairs(played["player_w"].map(short), played["player_l"].map(short)).str.replace(" ", "-")
-    ids = f"{sport}-" + week + "-" + pair + np.where(QUALIFYING[played["stage"]], "-q", "")
+    ids: pd.Series[str] = f"{sport}-" + week + "-" + pair + np.where(QUALIFYING[played["stage"]], "-q", "")
     # A second meeting in one week is numbered, and the lower tier's comes last, as its file may.
     again = played[ids.duplicated(keep=False)]
     again = again.assign(tier=-again["level"], pair=pairs(again["player_w"], again["player_l"]))
@@ -90,17 +90,17 @@ def _by_name(played: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
     order = {player: place for place, player in enumerate(sorted(names, key=names.__getitem__))}
     b_won = played["player_l"].map(order) < played["player_w"].map(order)
     result = pd.Series(np.where(b_won, "b", "a"), dtype="str").mask(played["status"] == Status.ABANDONED, "")
-    return _turned(played, b_won, "wl", "ab").assign(result=result)
+    return _turned(played, b_won, "ab").assign(result=result)
 
 
-def _turned(rows: pd.DataFrame, turn: "pd.Series[bool]", old: str, new: str) -> pd.DataFrame:
-    """Renames the pairs of columns that end in the `old` letters, and swaps their values where `turn` holds."""
-    columns = {}
-    for stem in (column[:-1] for column in rows if str(column).endswith(f"_{old[0]}")):
-        one, other = rows[stem + old[0]], rows[stem + old[1]]
-        columns |= {stem + new[0]: one.mask(turn, other), stem + new[1]: other.mask(turn, one)}
-    shared = rows.loc[:, ~rows.columns.str.contains(f"_[{old}]$")]
-    return pd.concat([shared, pd.DataFrame(columns)], axis=1)
+def _turned(rows: pd.DataFrame, turn: "pd.Series[bool]", sides: str) -> pd.DataFrame:
+    """Swaps the `_w` and `_l` columns where `turn` holds, and ends their names with the letters in `sides`."""
+    paired = rows.filter(regex="_[wl]$").columns
+    columns: dict[str, pd.Series] = {}
+    for stem in dict.fromkeys(column[:-1] for column in paired):
+        one, other = rows[f"{stem}w"], rows[f"{stem}l"]
+        columns |= {stem + sides[0]: one.mask(turn, other), stem + sides[1]: other.mask(turn, one)}
+    return rows.drop(columns=paired).join(pd.DataFrame(columns))
 
 
 def _prices(played: pd.DataFrame) -> pd.DataFrame:
@@ -128,18 +128,13 @@ def _matches(sport: str, played: pd.DataFrame) -> pd.DataFrame:
         "periods": (played["sets_a"] + played["sets_b"]).fillna(fewest).astype("int8"),
         "headline": (played["level"] >= Level.TOUR) & ~qualifying,
     }
-    for name, default in _FACTS.items():
-        for column, blank in (
-            zip((f"{name}_a", f"{name}_b"), default, strict=True) if isinstance(default, tuple) else [(name, default)]
-        ):
-            values = played[column].fillna(blank) if column in played else pd.Series(blank, played.index)
-            columns[column] = values.astype(_dtype(name, blank))
+    for column, blank in _BLANKS.items():
+        values = played[column].fillna(blank) if column in played else pd.Series(blank, played.index)
+        columns[column] = values.astype(_dtype(column, blank))
     return pd.DataFrame(columns).sort_values(["known_at", "match_id"], ignore_index=True)
 
 
-def _dtype(name: str, blank: object) -> np.dtype | pd.StringDtype:
-    if isinstance(blank, str):
-        return pd.StringDtype(na_value=np.nan)
-    if isinstance(blank, int):
-        return np.dtype(bool if isinstance(blank, bool) else "int16")
-    return np.dtype("float64" if name == "close" else "float32")
+def _dtype(column: str, blank: object) -> Any:
+    if isinstance(blank, float):
+        return "float64" if column == "close" else "float32"
+    return type(blank) if isinstance(blank, bool | str) else "int16"

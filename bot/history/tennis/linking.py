@@ -23,10 +23,11 @@ def link(odds: pd.DataFrame, results: pd.DataFrame, names: Names) -> pd.DataFram
     written = appearances(odds, ["name"], ["start"])
     fits = [(name, player) for name in written["name"].unique() for player in names.fits(name)]
     named = written.merge(pd.DataFrame(fits, columns=["name", "player"], dtype="str"))
-    links = _choose(pd.DataFrame(), _candidates(named, odds, results))
+    regulars = _regulars(named, results)
+    links = _choose(pd.DataFrame(), _candidates(named, odds, results), regulars)
     learnt = written.merge(spellings(links, odds, results).groupby(["name", "player"], as_index=False)["since"].min())
     named = pd.concat([named, learnt[learnt["since"] <= learnt["start"]]])
-    links = _choose(links, _candidates(named[~named["row"].isin(links["row"])], odds, results))
+    links = _choose(links, _candidates(named[~named["row"].isin(links["row"])], odds, results), regulars)
     return links.set_index("row")[["result", "crossed", "gap"]]
 
 
@@ -40,6 +41,14 @@ def spellings(links: pd.DataFrame, odds: pd.DataFrame, results: pd.DataFrame) ->
         since=rows["start"],
     )
     return appearances(rows, ["name", "player"], ["since"]).drop(columns=["row", "side"])
+
+
+def _regulars(named: pd.DataFrame, results: pd.DataFrame) -> pd.MultiIndex:
+    """The odds rows and sides whose name fits someone who played on the tour in the year up to that tournament."""
+    played = appearances(results, ["player"], ["start"])[["player", "start"]].sort_values("start")
+    named = named.assign(start=named["start"] + NEAR * DAY).sort_values("start")
+    seen = pd.merge_asof(named, played.assign(seen=True), on="start", by="player", tolerance=365 * DAY)
+    return pd.MultiIndex.from_frame(seen.dropna(subset="seen")[["row", "side"]])
 
 
 def _candidates(named: pd.DataFrame, odds: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
@@ -60,15 +69,16 @@ def _candidates(named: pd.DataFrame, odds: pd.DataFrame, results: pd.DataFrame) 
     return found.assign(
         event=row["event"],
         result_event=result["event"],
-        gap=((row["when"] - result["when"]) / DAY).abs(),
+        gap=(row["when"] - result["when"]).dt.days.abs(),
         same_round=row["stage"] == result["stage"],
         same_score=(row["shape"] == result["shape"]) & (row["shape"] != ""),
+        stranger_side=np.where(stranger_won, "w", "l"),
         stranger=row["name_w"].where(stranger_won, row["name_l"]),
         opponent=result["name_w"].where(stranger_won != found["crossed"], result["name_l"]),
     )
 
 
-def _choose(links: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+def _choose(links: pd.DataFrame, found: pd.DataFrame, regulars: pd.MultiIndex) -> pd.DataFrame:
     """Adds links, on the strongest evidence first."""
     both, near, score, same_round = found["names"] == 2, found["gap"] <= NEAR, found["same_score"], found["same_round"]
     links = _add(links if len(links) else found[:0], found[both & near & (score | same_round)])
@@ -78,10 +88,11 @@ def _choose(links: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
     venue = found["event"].map(venues.drop_duplicates("event", keep="last").set_index("event")["result_event"])
     there = (found["result_event"] == venue) | (venue.isna() & near & same_round)
     links = _add(links, found[both & there])
-    # The other name may be a changed surname, which the score gives away, or a misspelt one.
-    links = _add(links, found[there & same_round & score])
+    # The other name may be misspelt, or a changed surname, which the score gives away unless it is another player's.
     rest = _open(links, found[there & same_round])
-    return _add(links, rest[np.array(list(map(akin, rest["stranger"], rest["opponent"])), bool)])
+    misspelt = np.array(list(map(akin, rest["stranger"], rest["opponent"])), bool)
+    taken = pd.MultiIndex.from_frame(rest[["row", "stranger_side"]]).isin(regulars)
+    return _add(links, rest[misspelt | (rest["same_score"] & ~taken)])
 
 
 def _add(links: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:

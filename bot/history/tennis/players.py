@@ -79,7 +79,8 @@ def _candidates(known: pd.DataFrame, fits: dict[str, Fit], name: str, country: s
     apart = (known["born"] - born).abs()
     twins = known[apart <= SAME_BIRTHDAY]
     if named := closest({key: fit for key, fit in fits.items() if key in twins.index}):
-        return named
+        # One whole name and one birthday under two ids is a player entered twice.
+        return named[-1:] if fits[named[0]] is Fit.WHOLE else named
     namesakes = known.loc[[key for key, fit in fits.items() if fit is Fit.WHOLE]]
     undated = ~(apart[namesakes.index] > SAME_BIRTHDAY)
     compatriots = namesakes["country"] == country

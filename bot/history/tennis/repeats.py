@@ -33,7 +33,8 @@ def distinct_results(results: pd.DataFrame, tally: Tally) -> pd.DataFrame:
 def distinct_odds(odds: pd.DataFrame, tally: Tally) -> pd.DataFrame:
     winner, loser = (translate(odds[f"name_{side}"], lambda name: "".join(words(name))) for side in "wl")
     rows = odds.assign(pair=pairs(winner, loser), week=nearest_monday(odds["start"]), newness=-odds["batch"])
-    order = ["newness", "start", "event", "pair", "stage", "day", "shape", "name_w", *sorted(odds.filter(like="odds:"))]
+    prices = sorted(odds.filter(like="odds:").columns)
+    order = ["newness", "start", "event", "pair", "stage", "day", "shape", "name_w", *prices]
     rows = rows.sort_values(order, ignore_index=True)
     # One spelling can stand for two players, so two rows of one file with different scores are two matches.
     match = ["pair", "week", "stage"]
@@ -43,7 +44,7 @@ def distinct_odds(odds: pd.DataFrame, tally: Tally) -> pd.DataFrame:
 
 
 def join_events(rows: pd.DataFrame, copies: pd.DataFrame, originals: pd.DataFrame) -> pd.DataFrame:
-    """Moves `rows` into the event that holds the originals of their event's copies, so that its rounds stay in order."""
+    """An event with copies of another's matches is that event, and its `rows` move there to keep their order."""
     moves = originals[["event", "start"]].set_axis(copies["event"]).groupby(level=0).first()
     moved = moves.reindex(rows["event"]).set_axis(rows.index)
     return rows.assign(event=moved["event"].fillna(rows["event"]), start=moved["start"].fillna(rows["start"]))

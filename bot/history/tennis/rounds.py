@@ -35,7 +35,7 @@ TEAM_TIE_DAYS = 2  # from Friday to Sunday
 
 
 def nearest_monday(days: "pd.Series[pd.Timestamp]") -> "pd.Series[pd.Timestamp]":
-    return days - ((days.dt.weekday + 3) % 7 - 3) * DAY
+    return days - ((days.dt.day_of_week + 3) % 7 - 3) * DAY
 
 
 def usual_days(rows: pd.DataFrame) -> "pd.Series[pd.Timestamp]":
@@ -45,9 +45,9 @@ def usual_days(rows: pd.DataFrame) -> "pd.Series[pd.Timestamp]":
     draw, level = sizes.groupby(rows["event"]).transform("max").to_numpy().T
     length = np.select([level == Level.SLAM, (draw > 64) & (level >= Level.TOUR), draw > 32], [3, 2, 1], 0)
     # Whatever day they begin, long events and those that begin at a weekend end on a Sunday.
-    monday = nearest_monday(start).where((length >= 2) | (start.dt.weekday >= 5), start)
-    usual = monday + np.array(list(_USUAL_DAYS.values()))[stage, length] * DAY
-    return usual.mask((level == Level.TEAM) & (stage == ROUND_ROBIN), start + TEAM_TIE_DAYS * DAY)
+    monday = nearest_monday(start).where((length >= 2) | (start.dt.day_of_week >= 5), start)
+    usual: pd.Series[pd.Timestamp] = monday + np.array(list(_USUAL_DAYS.values()))[stage, length] * DAY
+    return usual.mask(level == Level.TEAM, start + TEAM_TIE_DAYS * DAY)
 
 
 def dated_by_match(rows: pd.DataFrame, events: "pd.Series[str]") -> "pd.Series[bool]":

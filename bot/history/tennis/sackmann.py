@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
+from bot.history.names import is_name
 from bot.history.reading import Cells, Reading, Tally, translate
 from bot.history.sources import Source
 from bot.history.tennis.rounds import DAY, QUALIFYING, STAGES
@@ -50,7 +51,7 @@ def _read(cells: Cells) -> Reading:
     rows = _billing(cells, TENNISMYLIFE if own_ids else SACKMANN)
     players = [_player(cells, side, rows).add_suffix(f"_{side}") for side in _SIDES]
     rows = pd.concat([rows, *players], axis=1)
-    cells.drop("a player has no name", _nameless(rows["name_w"]) | _nameless(rows["name_l"]))
+    cells.drop("a player has no name", ~(translate(rows["name_w"], is_name) & translate(rows["name_l"], is_name)))
     cells.drop("the same player is on both sides", rows["key_w"] == rows["key_l"])
     play = [_play(cells, side).add_suffix(f"_{side}") for side in _SIDES]
     rows = cells.kept(pd.concat([rows, read_scores(cells, cells.texts("score")), *play], axis=1))
@@ -64,9 +65,7 @@ def _billing(cells: Cells, publisher: int) -> pd.DataFrame:
     cells.drop("the round is not one such as R32, QF or Q1", stage.isna())
     stage = stage.fillna(0).astype("int8")
     tourney = cells.texts("tourney_id") + " " + names.str.casefold()
-    start, day = (
-        _start_and_day(dates, tourney, stage) if publisher == TENNISMYLIFE else (dates, dates.where(dates.isna()))
-    )
+    start, day = _start_and_day(dates, tourney, stage, publisher)
     return pd.DataFrame(
         {
             "publisher": publisher,
@@ -86,11 +85,13 @@ def _billing(cells: Cells, publisher: int) -> pd.DataFrame:
     )
 
 
-def _start_and_day(dates: pd.Series, tourney: pd.Series, stage: pd.Series) -> tuple[pd.Series, pd.Series]:
+def _start_and_day(
+    dates: pd.Series, tourney: pd.Series, stage: pd.Series, publisher: int
+) -> tuple[pd.Series, pd.Series]:
     """TennisMyLife dates some tournaments by their week, and others match by match."""
     by_draw = dates.groupby([tourney, QUALIFYING[stage]])
     first = by_draw.transform("min")
-    by_match = (by_draw.transform("max") - first).between(DAY, LONGEST_EVENT)
+    by_match = (by_draw.transform("max") - first).between(DAY, LONGEST_EVENT) & (publisher == TENNISMYLIFE)
     start = first.where(by_match, dates)
     main_start = start.mask(QUALIFYING[stage]).groupby(tourney).transform("min")
     return start.mask(QUALIFYING[stage] & ((main_start - start).abs() < 8 * DAY), main_start), dates.where(by_match)
@@ -112,10 +113,6 @@ def _player(cells: Cells, side: str, billing: pd.DataFrame) -> pd.DataFrame:
             "left_handed": cells.texts(f"{role}_hand").str.upper().map({"L": 1.0, "R": 0.0}),
         }
     )
-
-
-def _nameless(names: "pd.Series[str]") -> "pd.Series[bool]":
-    return names.str.fullmatch(r"(?i)[\s\d.,?-]*|bye|(u |unknown )?unknown")
 
 
 def _play(cells: Cells, side: str) -> pd.DataFrame:

@@ -70,9 +70,10 @@ def _count(status: Status, written: list[tuple[bool, Games]]) -> Score:
         unfinished = not finished
     if status is Status.COMPLETED and unfinished:
         status = Status.RETIRED
+    shape = " ".join(f"{max(pair)}-{min(pair)}" for _, pair in written)
     if status is Status.COMPLETED and sets[0] <= sets[1]:
-        return Score(status.value, sound=False)
-    return Score(status.value, " ".join(f"{max(pair)}-{min(pair)}" for _, pair in written), *sets, *games)
+        return Score(status.value, shape, sound=False)
+    return Score(status.value, shape, sets[0], sets[1], games[0], games[1])
 
 
 def _is_set(high: int, low: int) -> bool:

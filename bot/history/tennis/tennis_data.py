@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, process
 
+from bot.history.names import is_name
 from bot.history.reading import Cells, Reading, Tally, translate
 from bot.history.sources import Source
 from bot.history.tennis.rounds import DAY, STAGES, dated_by_match
@@ -43,7 +44,7 @@ def _read(cells: Cells) -> Reading:
         rows[f"name_{side}"] = cells.texts(role)
         rows[f"rank_{side}"] = cells.numbers(f"{side}rank", 1, 5_000)
         rows[f"rank_points_{side}"] = cells.numbers(f"{side}pts", 0, 50_000)
-        cells.drop("a player has no name", rows[f"name_{side}"].str.fullmatch(r"[\s\d.,?-]*"))
+        cells.drop("a player has no name", ~translate(rows[f"name_{side}"], is_name))
     return Reading(
         tour, "odds", cells.kept(pd.concat([rows, read_scores(cells, _scores(cells)), _odds(cells)], axis=1))
     )

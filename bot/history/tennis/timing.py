@@ -1,6 +1,7 @@
 """When each match opens, starts and is known. Only who played, where and in which round is used, never who won."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -48,27 +49,24 @@ def _days(matches: pd.DataFrame, rounds: Steps, tournaments: Steps) -> Numbers:
     # Round-robin matches of unknown order share a day, so that none sees another.
     robin = np.flatnonzero(matches["stage"] == ROUND_ROBIN)
     pool = matches.iloc[robin].groupby(["start", "usual"]).ngroup().to_numpy()
+    loose = guessed[robin]
 
-    def delay(steps: Steps, gap: int, movable: NDArray[np.bool_]) -> None:
-        earlier, later = (rows[movable[steps[1]]] for rows in steps)
-        np.maximum.at(day, later, day[earlier] + gap)
+    def delay(rest: int) -> None:
+        for (earlier, later), gap in ((rounds, rest), (tournaments, 0)):
+            np.maximum.at(day, later[guessed[later]], day[earlier[guessed[later]]] + gap)
+        day[robin[loose]] = pd.Series(day[robin]).groupby(pool).transform("max")[loose]
 
-    def advance(gap: int) -> None:
-        earlier, later = (rows[guessed[rounds[0]]] for rows in rounds)
-        np.minimum.at(day, earlier, day[later] - gap)
+    def advance(rest: int) -> None:
+        earlier, later = rounds
+        np.minimum.at(day, earlier[guessed[earlier]], day[later[guessed[earlier]]] - rest)
+        day[robin[loose]] = pd.Series(day[robin[loose]]).groupby(pool[loose]).transform("min")
 
-    def share(pick: str, rows: NDArray[np.bool_]) -> None:
-        shared = pd.Series(day[robin[rows]]).groupby(pool[rows]).transform(pick)
-        day[robin[rows]] = np.where(guessed[robin[rows]], shared, day[robin[rows]])
-
-    everyone, guessed_robin = np.ones(len(robin), bool), guessed[robin]
-    # A day's rest between rounds where there is room for it; then the order alone, the tournament's own last.
-    _settle(day, lambda: (delay(rounds, 1, guessed), delay(tournaments, 0, guessed), share("max", everyone)))
-    _settle(day, lambda: advance(1))
-    _settle(day, lambda: (delay(rounds, 0, guessed), delay(tournaments, 0, guessed), share("max", everyone)))
-    _settle(day, lambda: (advance(0), share("min", guessed_robin)))
+    # First a day's rest between rounds, then the order alone where there is no room for that.
+    for rest in (1, 0):
+        _settle(day, partial(delay, rest))
+        _settle(day, partial(advance, rest))
     # Where a file's own days contradict the rounds, waiting is the safe way out.
-    _settle(day, lambda: delay(rounds, 0, np.ones_like(guessed)))
+    _settle(day, lambda: np.maximum.at(day, rounds[1], day[rounds[0]]))
     return day
 
 
@@ -84,7 +82,7 @@ def _hours(day: Numbers, rounds: Steps) -> tuple[Numbers, Numbers]:
 
 def _settle(values: Numbers, adjust: Callable[[], object]) -> None:
     """Adjusts until nothing moves. Every step leads to a later round or tournament, so that must come."""
-    before = None
-    while not np.array_equal(before, values):  # type: ignore[arg-type]
+    before = values - 1
+    while (before != values).any():
         before = values.copy()
         adjust()

@@ -1,13 +1,13 @@
 """Odds rows of tournaments that no results file covers are matches of their own. This finds who played them."""
 
-from collections import defaultdict
-
 import pandas as pd
 
 from bot.history.names import Fit, Names, closest
 from bot.history.reading import Tally
 from bot.history.tennis.players import YEAR, Register, appearances
+from bot.history.tennis.repeats import join_events
 from bot.history.tennis.rounds import QUALIFYING
+from models.events import Status
 from models.tennis.events import Level
 
 LONGEST_ABSENCE = 3 * YEAR
@@ -21,10 +21,10 @@ class Roll:
         on_tour = (results["level"] >= Level.TOUR) & ~QUALIFYING[results["stage"]]
         seen = appearances(results.assign(on_tour=on_tour), ["player"], ["start", "on_tour"])
         self._coming = seen.drop_duplicates(["player", "start", "on_tour"]).sort_values("start")
-        self._spellings = spellings.sort_values("since").drop_duplicates(["name", "player"])
+        self._spellings = spellings.sort_values(["since", "player"])
         self._last_seen: dict[str, pd.Timestamp] = {}
         self._on_tour: set[str] = set()
-        self._meant: dict[str, set[str]] = defaultdict(set)
+        self._meant: dict[str, str] = {}
         self._today = self._results_end = pd.Timestamp(0)
 
     def advance(self, today: pd.Timestamp) -> None:
@@ -35,8 +35,7 @@ class Roll:
         self._results_end = seen["start"].iloc[-1] if cut else self._results_end
         cut = int(self._spellings["since"].searchsorted(today, side="right"))
         learnt, self._spellings = self._spellings[:cut], self._spellings[cut:]
-        for name, player in zip(learnt["name"], learnt["player"], strict=True):
-            self._meant[name].add(player)
+        self._meant.update(zip(learnt["name"], learnt["player"], strict=True))
 
     def resolve(self, name: str) -> list[str]:
         """One player, entered as new if need be, or the several that the name fits."""
@@ -47,14 +46,14 @@ class Roll:
         if len(players) == 1:
             self._last_seen[players[0]] = self._today
             self._on_tour.add(players[0])
-            self._meant[name].add(players[0])
+            self._meant[name] = players[0]
         return players
 
     def _known(self, name: str) -> list[str]:
         fits = {player: fit for player, fit in self._names.fits(name).items() if self._is_playing(player)}
-        if meant := self._meant[name]:  # then only another tour player can put the spelling in doubt
+        if meant := self._meant.get(name):  # then only another tour player can put the spelling in doubt
             rivals = {player: fit for player, fit in fits.items() if player in self._on_tour and fit < Fit.PART}
-            return sorted(meant | set(closest(rivals)))
+            return sorted({meant, *closest(rivals)})
         return closest({player: fit for player, fit in fits.items() if fit < Fit.PART or player in self._on_tour})
 
     def _is_playing(self, player: str) -> bool:
@@ -63,6 +62,18 @@ class Roll:
             return False
         since = self._results_end if player in self._on_tour and self._results_end.value else self._today
         return since - self._last_seen[player] <= LONGEST_ABSENCE
+
+
+def uncovered(odds: pd.DataFrame, results: pd.DataFrame, links: pd.DataFrame, tally: Tally) -> pd.DataFrame:
+    """The unlinked odds rows that cannot be another telling of a result."""
+    rest = join_events(odds.drop(index=links.index), odds.loc[links.index], results.loc[links["result"]])
+    # Results that stop in mid-tournament cover no later round, nor the rest of one whose results are all linked.
+    reach = (results["stage"] + ~results.index.isin(links["result"])).groupby(results["event"]).max()
+    covered = rest["stage"] < reach.reindex(rest["event"]).to_numpy()
+    unplayed = ~covered & (rest["status"] == Status.ABANDONED)
+    tally.add_rows("Odds rows dropped: no such match in the tournament's results", rest[covered])
+    tally.add_rows("Odds rows dropped: not played", rest[unplayed])
+    return rest[~covered & ~unplayed]
 
 
 def own_matches(odds: pd.DataFrame, roll: Roll, register: Register, tally: Tally) -> pd.DataFrame:
@@ -83,4 +94,5 @@ def own_matches(odds: pd.DataFrame, roll: Roll, register: Register, tally: Tally
     )
     held = winner.isna() | loser.isna() | (winner == loser)
     tally.add_rows("Odds rows held: a name fits several players", odds[held])
+    tally.add_rows("Odds rows kept as matches of their own: no results cover them", odds[~held])
     return odds.assign(player_w=winner, player_l=loser)[~held]
