@@ -3,11 +3,14 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
+import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import reduce
 from itertools import islice, zip_longest
 from math import isnan, nan
 from pathlib import Path
@@ -21,10 +24,14 @@ from models.errors import UserError
 MB = 2**20
 MAX_FILE = 64 * MB
 MAX_UNPACKED_WORKBOOK = 256 * MB
+MAX_SHEET_CELLS = 20_000_000
 MAX_COLUMNS = 1_000
 HEADER_WITHIN = 30  # lines
 ENOUGH_TO_JUDGE = 5  # with fewer cells, a column of the wrong kind cannot be told from a slip
 
+# What Windows, Macs and spreadsheets write. With every code page to choose from, a short file is often misread.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman", "gb18030"]
+_ENCODINGS += [f"cp{page}" for page in (932, 949, 950, *range(1250, 1258))]
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "nr"}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _NAMED_MONTHS = [
@@ -44,17 +51,20 @@ class Unreadable(UserError):
 
 @dataclass(frozen=True)
 class Table:
-    """Columns go by their headings in lower case, with `_` for spaces. An absent column reads as blank."""
+    """Case, spaces and underscores in a heading do not matter. An absent column reads as blank."""
 
     name: str
     lines: Sequence[int]
     columns: dict[str, Sequence[str]]
 
+    def has(self, column: str) -> bool:
+        return _heading(column) in self.columns
+
     def where(self, row: int) -> str:
         return f"{self.name}, line {self.lines[row]}"
 
     def require(self, columns: Iterable[str], may_be_empty: bool = False) -> None:
-        if missing := [column for column in columns if column not in self.columns]:
+        if missing := [column for column in columns if not self.has(column)]:
             raise UserError(f"{self.name}: the header has no column {', '.join(missing)}")
         if not self.lines and not may_be_empty:
             raise UserError(f"{self.name}: there are no rows under the header")
@@ -91,8 +101,8 @@ class Table:
         )
 
     def _each(self, column: str, parse: Callable[[str], T]) -> list[T]:
-        cells = self.columns.get(column) or [""] * len(self.lines)
-        parsed = {cell: parse(" ".join(cell.split())) for cell in set(cells)}
+        cells = self.columns.get(_heading(column)) or [""] * len(self.lines)
+        parsed = {cell: parse(_tidy(cell)) for cell in set(cells)}
         return list(map(parsed.__getitem__, cells))
 
     def _refuse(self, column: str, kind: str, enough: int) -> None:
@@ -127,8 +137,8 @@ def find_tables(name: str, data: bytes, marks: Collection[str], enough: int | No
     for title, sheet in _sheets(name, data) if workbook else _splittings(name, data):
         rows = iter(sheet)
         for _, cells in islice(rows, HEADER_WITHIN):
-            header = ["_".join(cell.strip("\ufeff").casefold().split()) for cell in cells[:MAX_COLUMNS]]
-            if len(set(marks) & set(header)) >= (enough or len(marks)):
+            header = list(map(_heading, cells[:MAX_COLUMNS]))
+            if len(set(map(_heading, marks)) & set(header)) >= (enough or len(marks)):
                 yield _table(title, header, cells, rows)
                 break
 
@@ -143,7 +153,7 @@ def _table(name: str, header: list[str], as_written: list[str], rows: Rows) -> T
 
 def _splittings(name: str, data: bytes) -> Iterator[tuple[str, Rows]]:
     """The text split by each delimiter in turn. Only the right one shows the header."""
-    text = from_bytes(data).best()
+    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
     if text is None:
         raise Unreadable(f"{name}: neither text nor a workbook")
     for delimiter in ",;\t|":
@@ -168,27 +178,49 @@ def _split(name: str, text: str, delimiter: str) -> Rows:
 def _sheets(name: str, data: bytes) -> Iterator[tuple[str, Rows]]:
     try:
         if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as parts:
-                if sum(part.file_size for part in parts.infolist()) > MAX_UNPACKED_WORKBOOK:
-                    raise Unreadable(f"{name}: unpacks to more than the limit of {MAX_UNPACKED_WORKBOOK // MB} MB")
+            _check_size(name, zipfile.ZipFile(io.BytesIO(data)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for place, title in enumerate(book.sheet_names):
             rows = book.get_sheet_by_index(place, load_merged_cells=False).to_python(skip_empty_area=False)
             texts = ([str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in row] for row in rows)
             yield f"{name}, sheet {title}" if place else name, enumerate(texts, 1)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise Unreadable(f"{name}: a damaged workbook, or none ({error})") from error
 
 
+def _check_size(name: str, workbook: zipfile.ZipFile) -> None:
+    """Before it is opened, since a sheet is laid out whole in memory, out to its farthest cell."""
+    if sum(part.file_size for part in workbook.infolist()) > MAX_UNPACKED_WORKBOOK:
+        raise Unreadable(f"{name}: unpacks to more than the limit of {MAX_UNPACKED_WORKBOOK // MB} MB")
+    for part in workbook.namelist():
+        with workbook.open(part) as file:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', file.read(4096))
+        if corner and reduce(lambda n, letter: 26 * n + letter - 64, corner[1], 0) * int(corner[2]) > MAX_SHEET_CELLS:
+            raise Unreadable(f"{name}: a sheet spans more than the limit of {MAX_SHEET_CELLS:,} cells")
+
+
+def _tidy(cell: str) -> str:
+    """Single spaces, and nothing that would steer a terminal."""
+    text = " ".join(cell.split())
+    return text if text.isprintable() else "".join(filter(str.isprintable, text))
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[ _-]", "", _tidy(cell).casefold())
+
+
+def _digits(cell: str, grouped: bool) -> str:
+    cell = unicodedata.normalize("NFKC", cell).removeprefix("'")
+    return re.sub(r"\D", "", cell) if grouped and re.fullmatch(r"[1-9]\d{0,2}([,. '\u2019]\d{3})+", cell) else cell
+
+
 def _number(cell: str, whole: bool) -> float:
-    if whole and re.fullmatch(r"[1-9]\d{0,2}([,. '\u2019]\d{3})+", cell):
-        return float(re.sub(r"\D", "", cell))
-    plain = cell.removeprefix("'").replace(",", ".").replace("\u2212", "-")
+    plain = _digits(cell, grouped=whole).replace(",", ".").replace("\u2212", "-")
     return float(plain) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", plain) else nan
 
 
 def _date(cell: str, day_first: bool) -> date | None:
-    cell = re.sub(r"[T, ]+\d{1,2}:\d\d.*|^[A-Z][a-z]+day,? |^(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ", "", cell)
+    cell = re.sub(r"[T, ]+\d{1,2}:\d\d.*|^[A-Z][a-z]+day,? |^(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ", "", _digits(cell, True))
     with suppress(ValueError):
         if parts := re.fullmatch(r"(\d{4})(\d\d)(\d\d)([.,]0+)?|(\d{4})[-/. ]+(\d\d?)[-/. ]+(\d\d?)\.?", cell):
             return _modern(*map(int, [part for part in parts.groups() if part][:3]))

@@ -5,13 +5,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
+from itertools import combinations
 from pathlib import Path
 
 from models.errors import UserError
 
 ALIAS_FILE = "aliases.csv"
 LONGEST_NAME = 12  # words
-SHORT_FORM = 4  # letters: "Stan" may stand for Stanislas, but "Maria" is not Mariana
+LONGEST_INITIALS = 4  # letters
 
 # Letters that Unicode does not split into a plain one and an accent, and marks that do not end a word.
 _PLAIN = str.maketrans(
@@ -35,6 +36,10 @@ def words(name: str) -> Words:
     if not name.isascii() or "'" in name or "`" in name:
         name = unicodedata.normalize("NFKD", name.casefold()).translate(_PLAIN)
     return _WORD.findall(name.lower())[:LONGEST_NAME]
+
+
+def plain(name: str) -> str:
+    return " ".join(words(name))
 
 
 def given_first(name: str) -> Words:
@@ -100,7 +105,8 @@ class Names:
         near = sorted({competitor for run in runs if len(run) > 1 for competitor in self._by_word.get(run, ())})
         if "(" in typed and (marked := [one for one in near if words(self._names[one]) == words(typed)]):
             return dict.fromkeys(marked, Fit.WHOLE)
-        fits = {one: min(_ways(parts, self._words[one], "." in typed), default=None) for one in near}
+        ways = {one: _ways(parts, self._words[one], ("." in typed, "." in self._names[one])) for one in near}
+        fits = {competitor: min(found, default=None) for competitor, found in ways.items()}
         return {competitor: fit for competitor, fit in fits.items() if fit is not None}
 
 
@@ -134,29 +140,30 @@ def load_aliases(home: Path) -> dict[str, str]:
     return dict(pairs)
 
 
-def _ways(typed: Words, name: Words, abbreviated: bool) -> Iterator[Fit]:
+def _ways(typed: Words, name: Words, dots: tuple[bool, bool]) -> Iterator[Fit]:
     """Tries every reading of the typed words as given names and a surname, in either order."""
     for cut in range(len(typed)):
         for given, surname in ((typed[:cut], typed[cut:]), (typed[cut + 1 :], typed[: cut + 1])):
-            if len(surname[-1]) == 1:  # "Li N." is not Lin
+            if len(surname[-1]) == 1 < len(name[-1]):  # "Li N." is not Lin
                 continue
             if "".join(given + surname) == "".join(name):
                 yield Fit.WHOLE
-            for start in range(1, len(name)):
-                for end in range(start + 1, len(name) + 1):
-                    if "".join(name[start:end]) == "".join(surname) and _stand_for(given, name[:start], abbreviated):
-                        yield Fit.SURNAME if end == len(name) else Fit.PART
+            for start, end in combinations(range(1, len(name) + 1), 2):
+                if "".join(name[start:end]) == "".join(surname) and _stand_for(given, name[:start], *dots):
+                    yield Fit.SURNAME if end == len(name) else Fit.PART
 
 
-def _stand_for(typed: Words, given: Words, abbreviated: bool) -> bool:
+def _stand_for(typed: Words, given: Words, typed_dot: bool, given_dot: bool) -> bool:
     """Whether typed given names or initials agree with the known ones. One side may leave out middle names."""
     if "".join(typed) in ("".join(given), "".join(word[0] for word in given)):
         return True
+    # "Ka." and "Kr." are not both the "K." whom we know, but Kara may be.
     return all(len(extra) == 1 for extra in typed[len(given) :]) and all(
-        _shortens(mine, known) or (not abbreviated and len(known) <= 2 and _shortens(known, mine))
+        _shortens(mine, known, typed_dot) or (_shortens(known, mine, given_dot) and (len(known) > 1 or not typed_dot))
         for mine, known in zip(typed, given, strict=False)
     )
 
 
-def _shortens(short: str, full: str) -> bool:
-    return short == full or (len(short) <= SHORT_FORM and full.startswith(short))
+def _shortens(short: str, full: str, dot: bool) -> bool:
+    """Without a dot, Yu is a name of its own and not the start of Yue."""
+    return short == full or (len(short) <= (LONGEST_INITIALS if dot else 1) and full.startswith(short))

@@ -53,14 +53,14 @@ class Cells:
     def days(self, column: str) -> "pd.Series[pd.Timestamp]":
         return pd.Series(pa.array(self.table.dates(column), pa.date32()).cast(pa.timestamp("us")).to_pandas())
 
-    def numbers(self, column: str, low: float, high: float, whole: bool = True, fault: str = "") -> "pd.Series[float]":
-        """NaN outside the range. With a `fault`, such cells are counted under it."""
-        if column not in self.table.columns:
+    def numbers(self, column: str, low: float, high: float, whole: bool = True, kind: str = "Values") -> pd.Series:
+        """A cell outside the range becomes NaN, and is counted under its `kind`."""
+        if not self.table.has(column):
             return pd.Series(np.full(len(self._kept), np.nan))
         numbers = np.array(self.table.numbers(column, whole))
         sound = (low <= numbers) & (numbers <= high)
-        if fault:
-            self.note(fault, ~sound & self.table.filled(column))
+        if not sound.all():
+            self.note(f"{kind} dropped, rows kept: impossible", ~sound & self.table.filled(column))
         return pd.Series(np.where(sound, numbers, np.nan))
 
     def note(self, what: str, where: ArrayLike) -> None:

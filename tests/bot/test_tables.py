@@ -45,10 +45,31 @@ def test_a_workbook_keeps_its_line_numbers(tmp_path):
     assert (table.dates("date"), table.texts("n"), table.where(0)) == ([date(2021, 6, 1)], ["7"], f"{path}, line 5")
 
 
+def test_a_sheet_with_a_far_cell_is_refused(tmp_path):
+    book = Workbook()
+    book.active["A1"] = book.active["ZZ50000"] = "date"
+    book.save(path := tmp_path / "t.xlsx")
+    with pytest.raises(UserError, match="the limit of"):
+        read_table(path, ("date",))
+
+
+def test_text_cannot_steer_a_terminal():
+    assert column(" Zed\x1b\x00 \n Zulu").texts("x") == ["Zed Zulu"]
+
+
 @pytest.mark.parametrize(
     "cell",
     [
-        *("20210613", "2021/6/13", "2021-06-13T18:00:00Z", "13/06/2021", "6/13/21 0:00", "13.06.2021", "44360"),
+        *(
+            "20210613",
+            "2021/6/13",
+            "2021-06-13T18:00:00Z",
+            "13/06/2021",
+            "6/13/21 0:00",
+            "13.06.2021",
+            "44360",
+            "20,210,613",
+        ),
         *("13-Jun-21", "June 13th, 2021", "Sun, 13 Jun 2021"),
     ],
 )

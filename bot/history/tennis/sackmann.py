@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from bot.history.names import is_name
+from bot.history.names import is_name, plain
 from bot.history.reading import Cells, Reading, Tally, translate
 from bot.history.sources import Source
 from bot.history.tennis.rounds import DAY, QUALIFYING, STAGES
@@ -36,8 +36,7 @@ _SERVE = {
 }
 _STROKES = {"unforced_errors": "ue", "winners": "winners", "net_approaches": "netpt", "net_won": "netwon"}
 _SPEEDS = {"first_speed": "1stspeed", "second_speed": "2ndspeed"}
-_IMPOSSIBLE = "Statistics dropped, results kept: impossible counts"
-_TALLEST_WOMEN = 179  # cm: the tours average 173 and 185
+_BETWEEN_TOURS = 179  # cm: the women average 173, and the men 185
 
 
 def read(source: Source, tally: Tally) -> list[Reading]:
@@ -47,7 +46,7 @@ def read(source: Source, tally: Tally) -> list[Reading]:
 def _read(cells: Cells) -> Reading:
     cells.table.require(_REQUIRED)
     ids = cells.texts("winner_id").str.removesuffix(".0")
-    own_ids = "indoor" in cells.table.columns or ids.str.isdigit().mean() < 0.5
+    own_ids = cells.table.has("indoor") or ids.str.isdigit().mean() < 0.5
     rows = _billing(cells, TENNISMYLIFE if own_ids else SACKMANN)
     players = [_player(cells, side, rows).add_suffix(f"_{side}") for side in _SIDES]
     rows = pd.concat([rows, *players], axis=1)
@@ -64,7 +63,7 @@ def _billing(cells: Cells, publisher: int) -> pd.DataFrame:
     cells.drop("tourney_date is not a date", dates.isna())
     cells.drop("the round is not one such as R32, QF or Q1", stage.isna())
     stage = stage.fillna(0).astype("int8")
-    tourney = cells.texts("tourney_id") + " " + names.str.casefold()
+    tourney = cells.texts("tourney_id") + " " + translate(names, plain)
     start, day = _start_and_day(dates, tourney, stage, publisher)
     return pd.DataFrame(
         {
@@ -117,7 +116,7 @@ def _player(cells: Cells, side: str, billing: pd.DataFrame) -> pd.DataFrame:
 
 def _play(cells: Cells, side: str) -> pd.DataFrame:
     def counts(columns: dict[str, str], low: int, high: int) -> pd.DataFrame:
-        read = {name: cells.numbers(f"{side}_{c}", low, high, False, _IMPOSSIBLE) for name, c in columns.items()}
+        read = {name: cells.numbers(f"{side}_{c}", low, high, False, "Statistics") for name, c in columns.items()}
         return pd.DataFrame(read, dtype="float32")
 
     serve, strokes = counts(_SERVE, 0, 600), counts(_STROKES, 0, 600)
@@ -126,7 +125,7 @@ def _play(cells: Cells, side: str) -> pd.DataFrame:
     bad_serve |= (serve["aces"] > points) | (serve["double_faults"] > points)
     bad_breaks = serve["breaks_saved"] > serve["breaks_faced"]
     bad_net = strokes["net_won"] > strokes["net_approaches"]
-    cells.note(_IMPOSSIBLE, bad_serve | bad_breaks | bad_net)
+    cells.note("Statistics dropped, rows kept: impossible", bad_serve | bad_breaks | bad_net)
     serve.loc[bad_serve | (points == 0)] = None
     serve.loc[bad_breaks, ["breaks_saved", "breaks_faced"]] = None
     serve.loc[serve["serve_games"] == 0, "serve_games"] = None  # TennisMyLife's way of leaving it blank
@@ -145,10 +144,10 @@ def _tour(cells: Cells, rows: pd.DataFrame) -> str:
             + levels.str.fullmatch(r"PM?|I|T[1-5]|W|WTA.*").sum(),
         ),
         ((rows["best_of"] == 5).mean() > 0.1 or ids.str.fullmatch(r"[A-Z][A-Z\d]{3}|1\d{5}").mean() > 0.5, 0),
-        (heights.mean() > _TALLEST_WOMEN, heights.mean() <= _TALLEST_WOMEN) if heights.count() >= 10 else (0, 0),
+        (heights.mean() > _BETWEEN_TOURS, heights.mean() <= _BETWEEN_TOURS) if heights.count() >= 10 else (0, 0),
         (levels.isin(["A", "M", "S"]).sum(), 0),
         (bool(re.search("atp|challenger", file)), "wta" in file),
-        ((heights > _TALLEST_WOMEN).sum(), (heights <= _TALLEST_WOMEN).sum()),
+        ((heights > _BETWEEN_TOURS).sum(), (heights <= _BETWEEN_TOURS).sum()),
     ]
     for men, women in clues:
         if men != women:

@@ -46,7 +46,7 @@ def parse_score(text: str) -> Score:
 def read_scores(cells: Cells, texts: "pd.Series[str]") -> pd.DataFrame:
     places, distinct = pd.factorize(texts)
     scores = pd.DataFrame(map(parse_score, distinct)).iloc[places].reset_index(drop=True)
-    cells.note("Scores dropped, results kept: not a possible score", ~scores.pop("sound"))
+    cells.note("Scores dropped, rows kept: impossible", ~scores.pop("sound"))
     return scores
 
 

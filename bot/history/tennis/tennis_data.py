@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, process
 
-from bot.history.names import is_name
+from bot.history.names import is_name, plain
 from bot.history.reading import Cells, Reading, Tally, translate
 from bot.history.sources import Source
 from bot.history.tennis.rounds import DAY, STAGES, dated_by_match
@@ -36,7 +36,7 @@ def read(source: Source, tally: Tally) -> list[Reading]:
 
 def _read(cells: Cells) -> Reading:
     cells.table.require(_REQUIRED)
-    tour = next((tour for column, tour in _TOURS.items() if column in cells.table.columns), None)
+    tour = next((tour for column, tour in _TOURS.items() if cells.table.has(column)), None)
     if tour is None:
         raise UserError(f"{cells.table.name}: the header has no column ATP or WTA to show the tour")
     rows = _billing(cells)
@@ -52,7 +52,7 @@ def _read(cells: Cells) -> Reading:
 
 def _billing(cells: Cells) -> pd.DataFrame:
     location, title = cells.texts("location"), cells.texts("tournament")
-    tourney = (location + " " + title).str.casefold()
+    tourney = translate(location + " " + title, plain)
     rows = _dates(cells, tourney)
     rows["event"] = tourney + " " + rows["start"].astype("str")
     rows["level"] = translate(cells.texts("series") + cells.texts("tier"), lambda code: level(code, ""))
@@ -112,10 +112,9 @@ def _odds(cells: Cells) -> pd.DataFrame:
     columns = cells.table.columns
     prefixes = [column[:-1] for column in columns if re.fullmatch(r"[\w&]{2,12}w", column)]
     books = [prefix for prefix in prefixes if f"{prefix}l" in columns and prefix not in _NOT_BOOKS]
-    fault = "Odds dropped, rows kept: not a price"
     return pd.DataFrame(
         {
-            f"odds:{book_name(book)}_{side}": cells.numbers(book + side, LOWEST_ODDS, HIGHEST_ODDS, False, fault)
+            f"odds:{book_name(book)}_{side}": cells.numbers(book + side, LOWEST_ODDS, HIGHEST_ODDS, False, "Odds")
             for book in books
             for side in "wl"
         }

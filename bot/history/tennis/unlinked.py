@@ -50,8 +50,9 @@ class Roll:
         return players
 
     def _known(self, name: str) -> list[str]:
-        fits = {player: fit for player, fit in self._names.fits(name).items() if self._is_playing(player)}
-        if meant := self._meant.get(name):  # then only another tour player can put the spelling in doubt
+        meant = self._meant.get(name)
+        fits = {one: fit for one, fit in self._names.fits(name).items() if one == meant or self._is_playing(one)}
+        if meant:  # then only another tour player can put the spelling in doubt
             rivals = {player: fit for player, fit in fits.items() if player in self._on_tour and fit < Fit.PART}
             return sorted({meant, *closest(rivals)})
         return closest({player: fit for player, fit in fits.items() if fit < Fit.PART or player in self._on_tour})

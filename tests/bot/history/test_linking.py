@@ -39,7 +39,7 @@ def test_a_bad_price_is_dropped_and_counted(linked, imported, cell):
     [odds] = pinnacle(linked([match], [match]))
     assert odds["abe-alpha"] == 2.25
     assert isnan(odds["ben-bravo"])
-    assert imported.report.files.counts["Odds dropped, rows kept: not a price"] == 2
+    assert imported.report.files.counts["Odds dropped, rows kept: impossible"] == 2
 
 
 def test_a_changed_surname_is_learnt_from_opponents_and_scores(linked):

@@ -31,6 +31,8 @@ NAMES = {
         ("osample", ["5"]),
         ("Anna Mockova", ["6"]),
         ("Li N.", []),
+        ("Yue Lin", []),
+        ("An Li", []),
         ("Dan Double", ["10", "9"]),
         ("Dan Double (2)", ["10"]),
         ("Prueba M.", ["11"]),
