@@ -52,13 +52,16 @@ class Status(StrEnum):
 
 
 class Result(Event, frozen=True, kw_only=True):
-    """How a match ended. A later result with the same `match_id` corrects it."""
+    """How a match ended. `happened_at` is the end of play, also in a correction, which has a higher `revision`."""
 
     match_id: str
     sport: str
+    a: str
+    b: str
     status: Status
     winners: dict[str, str]  # market name -> winning outcome; a market left out has no winner
     periods: int = 0  # sets or periods completed, which decides whether bets stand after a retirement
+    revision: int = 0
 
 
 class Forecast(Event, frozen=True, kw_only=True):
@@ -69,3 +72,8 @@ class Forecast(Event, frozen=True, kw_only=True):
     probabilities: Probabilities
     uncertainty: float  # standard deviation of the log-odds
     doubt: str = ""  # why this forecast must not move a stake, such as stale history
+
+    def __post_init__(self) -> None:
+        chances = self.probabilities.values()
+        if not (min(chances) > 0 and abs(sum(chances) - 1) < 1e-6):
+            raise ValueError(f"not a probability distribution: {self.probabilities}")

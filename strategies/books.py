@@ -1,14 +1,16 @@
 """The bookmakers and exchanges that Fairline knows, and the terms on which each settles."""
 
-from msgspec import Struct
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
 
 SHARP = "pinnacle"
 
 
-class Terms(Struct, frozen=True):
-    commission: float = 0.0  # on net winnings in a market
-    # Sets that must be complete for a bet to stand after a retirement; None if only a finished match counts.
-    stands_after: int | None = 1
+class Terms(Struct, frozen=True, forbid_unknown_fields=True):
+    commission: Annotated[float, Meta(ge=0, lt=1)] = 0.0  # on net winnings in a market
+    # How much must be played for a bet to stand after a retirement.
+    retirement: Literal["any-play", "one-set", "full-match"] = "one-set"
 
 
 # History files name a book by the prefix of its columns.
@@ -27,7 +29,7 @@ _PREFIXES = {
     "sj": "stanjames",
     "ub": "unibet",
 }
-_TERMS = {"bet365": Terms(stands_after=None), "betfair": Terms(commission=0.05)}
+_TERMS = {"bet365": Terms(retirement="full-match"), "betfair": Terms(commission=0.05)}
 
 
 def book_name(typed: str) -> str:

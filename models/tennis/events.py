@@ -7,7 +7,7 @@ A pair holds `a`'s value, then `b`'s, and NaN stands for unknown. `History.match
 from enum import IntEnum
 from math import nan
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from models.events import Fixture, Result
 
@@ -86,9 +86,12 @@ class Play(Struct, frozen=True, kw_only=True):
 class TennisFixture(Fixture, frozen=True, kw_only=True):
     billing: Billing = Billing()
 
+    def swapped(self) -> "TennisFixture":
+        pairs = {name: value[::-1] for name, value in structs.asdict(self.billing).items() if isinstance(value, tuple)}
+        sides = {"a": self.b, "b": self.a, "a_name": self.b_name, "b_name": self.a_name}
+        return structs.replace(self, **sides, billing=structs.replace(self.billing, **pairs))
+
 
 class TennisResult(Result, frozen=True, kw_only=True):
-    a: str
-    b: str
     billing: Billing = Billing()
     play: Play = Play()

@@ -66,6 +66,19 @@ def from_table(matches: "pd.DataFrame", roster: Roster) -> Records:
     return records
 
 
+def questions(matches: "pd.DataFrame", roster: Roster) -> Records:
+    """The same, dated when they are forecast."""
+    records = from_table(matches, roster)
+    records["day"] = days_of(matches["opens_at"])
+    return records
+
+
+def targets(records: Records, price_share: float) -> NDArray[np.float64]:
+    """Whether `a` won, mixed with the closing probability where there is one."""
+    won = 1.0 - records["winner"]
+    return np.where(np.isnan(records["close"]), won, won + price_share * (records["close"] - won))
+
+
 def from_result(result: TennisResult, roster: Roster) -> Records:
     facts = structs.asdict(result.billing) | structs.asdict(result.play)
     facts |= {"winner": result.winners[MATCH.name] == "b", "retired": result.status is Status.RETIRED}

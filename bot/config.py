@@ -1,0 +1,74 @@
+"""`fairline.toml`, which is optional. `config/paper.toml` shows every setting at its default."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+from charset_normalizer import from_bytes
+from msgspec import Meta, Struct, structs
+
+from models.errors import UserError
+from strategies.books import book_name, usual_terms
+from strategies.catalogue import find_strategy
+from strategies.rules import Amount, Rules
+
+
+class Paper(Struct, frozen=True, forbid_unknown_fields=True):
+    slippage: Annotated[float, Meta(ge=0, lt=1)] = 0.01
+    max_stake: Amount = 500.0
+
+
+class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    version: Literal[1] = 1
+    currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")] = "GBP"
+    bankroll: Amount = 1000.0
+    timezone: str = "UTC"
+    journal_megabytes: Annotated[int, Meta(ge=1)] = 1000
+    betting: Rules = Rules()
+    paper: Paper = Paper()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+def load_config(home: Path) -> Config:
+    path = home / "fairline.toml"
+    if not path.exists():
+        return Config()
+    try:
+        return _checked(tomllib.loads(str(from_bytes(path.read_bytes()).best())))
+    except (tomllib.TOMLDecodeError, UserError) as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def with_options(config: Config, **options: object) -> Config:
+    """Command-line options over the config, each under its setting's name. None leaves a setting alone."""
+    settings = msgspec.to_builtins(config)
+    for name, value in options.items():
+        if value is not None:
+            next(table for table in (settings, settings["betting"], settings["paper"]) if name in table)[name] = value
+    return _checked(settings)
+
+
+def _checked(settings: dict[str, Any]) -> Config:
+    try:
+        config = msgspec.convert(settings, Config, strict=False)
+        ZoneInfo(config.timezone)
+    except msgspec.ValidationError as error:
+        raise UserError(f"A setting is wrong: {str(error).replace('$.', '')}.") from error
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise UserError(f"There is no time zone {settings['timezone']!r}. Use a name like Europe/London.") from error
+    rules = config.betting
+    find_strategy(rules.strategy)
+    # A term left out keeps the book's usual value.
+    terms = {
+        book_name(book): structs.replace(
+            usual_terms(book_name(book)), **{term: getattr(own, term) for term in settings["betting"]["terms"][book]}
+        )
+        for book, own in rules.terms.items()
+    }
+    books, references = tuple(map(book_name, rules.books)), tuple(map(book_name, rules.references))
+    return structs.replace(config, betting=structs.replace(rules, books=books, references=references, terms=terms))

@@ -1,0 +1,1 @@
+"""The bus and the subscribers that decide. They are synchronous, and the same in every mode."""

@@ -1,0 +1,53 @@
+"""The bounded queue between the feeds and the bus."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Hashable
+from itertools import count
+
+from msgspec import structs
+
+from models.events import Event
+from strategies.events import Quotes
+
+
+class Inbox:
+    """First in, first out. When it is full the feeds wait, so nothing is dropped.
+
+    With `collapse`, a quote that is still waiting gives way to a newer one from the same source, book and market.
+    """
+
+    def __init__(self, collapse: bool, capacity: int = 1000) -> None:
+        self._collapse = collapse
+        self._capacity = capacity
+        self._waiting: OrderedDict[Hashable, Event] = OrderedDict()
+        self._tickets = count()
+        self._has_room = asyncio.Event()
+        self._has_news = asyncio.Event()
+        self._closed = False
+
+    async def put(self, event: Event) -> None:
+        key: Hashable = next(self._tickets)
+        if self._collapse and isinstance(event, Quotes):
+            key = (event.source, event.match_id, event.market)
+        while len(self._waiting) >= self._capacity and key not in self._waiting:
+            self._has_room.clear()
+            await self._has_room.wait()
+        # The merged quote joins the back of the queue, or it would be seen before events that it followed.
+        older = self._waiting.pop(key, None)
+        if isinstance(older, Quotes) and isinstance(event, Quotes):
+            event = structs.replace(event, books=older.books | event.books)
+        self._waiting[key] = event
+        self._has_news.set()
+
+    async def get(self) -> Event | None:
+        """None once it is closed and empty."""
+        while not (self._waiting or self._closed):
+            self._has_news.clear()
+            await self._has_news.wait()
+        self._has_room.set()
+        return self._waiting.popitem(last=False)[1] if self._waiting else None
+
+    def close(self) -> None:
+        self._closed = True
+        self._has_news.set()

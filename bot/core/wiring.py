@@ -1,0 +1,48 @@
+"""Who hears what, and in which order. The whole way from a quote to an intent can be read here."""
+
+from collections.abc import Iterable
+from datetime import tzinfo
+
+from bot.core.bookkeeper import Bookkeeper
+from bot.core.bus import Bus
+from bot.core.markets import Markets
+from bot.core.scorer import Scorer
+from bot.core.trader import Trader
+from bot.events import ModelSwap, Snapshot
+from models.events import Fixture, Forecast, Result
+from strategies.bankroll import Bankroll
+from strategies.events import Deposit, Fill, Intent, MoneyEvent, Quotes, Settlement
+from strategies.rules import Rules
+
+
+class Core:
+    """`past` is what the ledger already holds."""
+
+    def __init__(self, rules: Rules, zone: tzinfo, past: Iterable[MoneyEvent] = ()) -> None:
+        self.bus = bus = Bus()
+        self.bankroll = bankroll = Bankroll(past, zone)
+        self.markets = markets = Markets(bus)
+        self.scorer = scorer = Scorer(bus)
+        trader = Trader(bus, markets, bankroll, rules)
+        bookkeeper = Bookkeeper(bus, markets, bankroll, rules)
+
+        bus.subscribe(Snapshot, scorer.on_snapshot)
+
+        bus.subscribe(ModelSwap, trader.on_model_swap)
+        bus.subscribe(ModelSwap, scorer.on_model_swap)
+
+        bus.subscribe(Fixture, markets.on_fixture)
+        bus.subscribe(Fixture, scorer.on_fixture)
+
+        bus.subscribe(Forecast, markets.on_forecast)
+        bus.subscribe(Forecast, trader.on_news)
+
+        bus.subscribe(Quotes, markets.on_quotes)
+        bus.subscribe(Quotes, trader.on_news)
+
+        bus.subscribe(Result, bookkeeper.on_result)  # first, while the closing prices are still there
+        bus.subscribe(Result, markets.on_result)
+        bus.subscribe(Result, scorer.on_result)
+
+        for kind in (Deposit, Intent, Fill, Settlement):
+            bus.subscribe(kind, bookkeeper.on_money)

@@ -1,0 +1,88 @@
+"""The one loop that backtest, replay, demo and run share. They differ only in what is plugged in."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+import structlog
+
+from bot.clock import Clock
+from bot.core.inbox import Inbox
+from bot.core.wiring import Core
+from bot.events import Entry
+from bot.journal import Journal
+from bot.ledger.ledger import Ledger
+from bot.venues.venue import Venue
+from models.events import Event
+from strategies.events import Intent, Refusal
+
+Feed = AsyncGenerator[Event, None]
+
+log = structlog.get_logger()
+
+
+class Engine:
+    def __init__(self, core: Core, ledger: Ledger, venue: Venue, clock: Clock, journal: Journal | None = None) -> None:
+        self._core = core
+        self._ledger = ledger
+        self._venue = venue
+        self._clock = clock
+        self._journal = journal
+        self._reached = ledger.reached
+        self._orders: list[Intent] = []
+        self._inbox = Inbox(collapse=clock.hurried)
+        self._stopping = False
+        core.bus.subscribe(Entry, self._on_entry)
+        core.bus.subscribe(Refusal, ledger.record)
+
+    async def run(self, feed: Feed) -> bool:
+        """True if the feed ran to its end; False if it was stopped, or the journal needs a new file."""
+        for bet in [bet for bet in self._core.bankroll.bets.values() if bet.pending]:
+            for report in await self._venue.reconcile(bet.intent):
+                await self.see(report)
+        began, pump = self._reached, asyncio.create_task(self._pump(feed))
+        try:
+            while (event := await self._inbox.get()) is not None and not self._stopping:
+                await self.see(event)
+                if self._journal and self._journal.full and self._reached != began:
+                    self.stop()
+            await self._ledger.commit(self._reached)
+            if not self._stopping:
+                await pump  # raises what broke the feed, if anything did
+            return not self._stopping
+        finally:
+            pump.cancel()
+            await asyncio.wait([pump])
+
+    def stop(self) -> None:
+        """After the event in hand. A restart takes up the rest."""
+        self._stopping = True
+        self._inbox.close()
+
+    async def see(self, event: Event) -> None:
+        """Passes one outside event through the core, commits what came of it, and only then sends any orders."""
+        self._reached = max(self._reached or event.known_at, event.known_at)
+        self._core.bus.publish(event)
+        orders, self._orders = self._orders, []
+        if self._ledger.due:
+            await self._ledger.commit(self._reached)
+        if self._journal:  # after the commit, so that it never runs ahead of the ledger
+            self._journal.write(event)
+        for intent in orders:
+            log.debug("Sending an order", ref=intent.ref, book=intent.book, odds=intent.odds, stake=intent.stake)
+            for report in await self._venue.place(intent):
+                await self.see(report)
+
+    async def _pump(self, feed: Feed) -> None:
+        try:
+            async with aclosing(feed):
+                async for event in feed:
+                    await self._clock.sleep_until(event.known_at)
+                    await self._inbox.put(event)
+        finally:
+            self._inbox.close()
+
+    def _on_entry(self, entry: Entry) -> None:
+        self._ledger.record(entry)
+        if isinstance(entry.cause, Intent):
+            self._orders.append(entry.cause)

@@ -1,0 +1,46 @@
+"""The bot's own events, beside those of `models.events` and `strategies.events`."""
+
+from datetime import datetime
+from typing import TypedDict
+
+from models.events import Event
+from models.saved import Saved
+from strategies.bankroll import Postings
+from strategies.blend import Blend
+from strategies.events import MoneyEvent
+
+
+class Snapshot(Event, frozen=True, kw_only=True):
+    """The player state that a sport starts from."""
+
+    sport: str
+    state: Saved
+
+
+class ModelSwap(Event, frozen=True, kw_only=True):
+    """From now on, forecast with this model and blend with these weights."""
+
+    sport: str
+    model: Saved
+    blends: dict[str, Blend]
+
+
+class Entry(Event, frozen=True, kw_only=True):
+    """A money event that was news to the bankroll, with its postings."""
+
+    cause: MoneyEvent
+    postings: Postings
+
+
+class Fault(Event, frozen=True, kw_only=True):
+    message: str
+
+
+class Times(TypedDict):
+    happened_at: datetime
+    known_at: datetime
+
+
+def at(moment: datetime) -> Times:
+    """The times of an event that is known as it happens."""
+    return {"happened_at": moment, "known_at": moment}

@@ -1,0 +1,1 @@
+"""What the ledger and the forecasts add up to."""

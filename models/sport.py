@@ -1,0 +1,77 @@
+"""What the bot asks of a sport. To add one, write these three and name its module in `SPORTS`."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from models.errors import UserError
+from models.events import Fixture, Forecast, Market, Result
+from models.saved import Saved
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from models.history import History
+
+SPORTS = {"atp": "models.tennis.sport", "wta": "models.tennis.sport"}
+
+
+class State(Protocol):
+    """All that past results say about the competitors."""
+
+    def learn(self, result: Result) -> bool:
+        """Takes in one result, however late or often it comes. True if it rewrote the past."""
+
+    def catch_up(self, matches: "pd.DataFrame") -> None:
+        """The same for rows of `History.matches` that follow all it has learnt."""
+
+    def save(self) -> Saved: ...
+
+
+class Model(Protocol):
+    def forecast(self, state: Any, fixture: Fixture, at: datetime) -> list[Forecast]:
+        """One for each of the fixture's markets."""
+
+    def save(self) -> Saved: ...
+
+
+class Study(Protocol):
+    """A history, described once for any number of fits.
+
+    Its tables of forecasts have `match_id`, `model`, a column per outcome, `uncertainty` and `doubt`.
+    """
+
+    def fit(self, cutoff: datetime) -> tuple[Model, "pd.DataFrame"]:
+        """On results known before `cutoff`. Also gives the ensemble's out-of-sample forecasts of those matches."""
+
+    def forecasts(self, model: Any, match_ids: Sequence[str]) -> "pd.DataFrame":
+        """By every model, of headline matches, as each stood when it opened."""
+
+
+class Sport(Protocol):
+    name: str
+    market: Market  # the one that `evaluate` scores and the blend is fitted on
+    models: tuple[str, ...]
+    recipe: Any  # its constants and hyper-parameters
+
+    def new_state(self) -> State: ...
+
+    def load_state(self, saved: Saved) -> State: ...
+
+    def load_model(self, saved: Saved) -> Model: ...
+
+    def can_fit(self, history: "History", cutoff: datetime) -> bool: ...
+
+    def study(self, history: "History") -> Study: ...
+
+    def fixtures(self, history: "History", matches: "pd.DataFrame") -> Iterator[Fixture]: ...
+
+    def results(self, matches: "pd.DataFrame") -> Iterator[Result]: ...
+
+
+def find_sport(name: str, recipe: bytes | None = None) -> Sport:
+    """`recipe` is JSON, in place of the built-in one."""
+    if name not in SPORTS:
+        raise UserError(f"There is no sport {name!r}. Choose from: {', '.join(SPORTS)}.")
+    return cast(Sport, import_module(SPORTS[name]).build(name, recipe))

@@ -1,0 +1,114 @@
+"""Fits the ensemble to a history, and forecasts that history's matches as each stood when it opened."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from models.bag import train_bag
+from models.events import Status
+from models.history import History
+from models.logistic import chances, fit_logistic
+from models.saved import Arrays
+from models.scoring import Floats
+from models.tennis import gnn, inputs, records
+from models.tennis.ensemble import FEATURES, GNNS, Card, Ensemble, Slate, scaled
+from models.tennis.graph import refreshed
+from models.tennis.kalman import YEAR
+from models.tennis.recipe import Recipe
+from models.tennis.state import TennisState
+
+WARM_UP = timedelta(days=90)  # until then the ratings know too little to learn from
+FOLDS = 5
+STACK_PRIOR, STACK_RIDGE = np.array([0.35, 0.55, 0.1]), 300.0
+
+
+def lessons(matches: pd.DataFrame, cutoff: datetime, recipe: Recipe) -> "pd.Series[bool]":
+    """Which rows a model with this cut-off trains on."""
+    known = matches["known_at"]
+    recent = known >= max(known.min() + WARM_UP, cutoff - timedelta(days=YEAR * recipe.years))
+    return matches["headline"] & (matches["status"] == Status.COMPLETED) & recent & (known < cutoff)
+
+
+class TennisStudy:
+    def __init__(self, history: History, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self.state = TennisState(recipe.ratings)
+        asked = history.matches[history.matches["headline"]].sort_values(["opens_at", "match_id"])
+        features = self.state.pass_through(history.matches, asked)
+        self._matches = history.matches[["headline", "status", "known_at"]]
+        self._rows, self._match_ids = asked.index, pd.Index(asked["match_id"])
+        self._slate = Slate(records.questions(asked, self.state.roster), features, cache(self.state.graph))
+
+    def fit(self, cutoff: datetime) -> tuple[Ensemble, pd.DataFrame]:
+        """Each member also forecasts every training match without having seen it. The stack is fitted on those."""
+        recipe = self.recipe
+        rows = np.flatnonzero(lessons(self._matches, cutoff, recipe)[self._rows])
+        slate = self._slate.only(rows)
+        weight = 0.5 ** ((slate.records["day"].max() - slate.records["day"]) / YEAR / recipe.half_life)
+        weight /= weight.mean()
+        target, anchor = records.targets(slate.records, recipe.price_share), slate.lead("price_rating")
+
+        scales = _scales(slate)
+        odd, even = scaled(scales, slate.features)
+        linear, by_linear = self._fit_linear(slate, np.column_stack([anchor, odd]), target, weight)
+        bag, by_bag = train_bag(odd, even, anchor, target, weight, recipe.bag, recipe.seed)
+        gnns, by_gnn = self._fit_gnns(slate, weight)
+
+        unseen = np.column_stack([by_linear, anchor + by_bag, by_gnn])
+        stack = fit_logistic(
+            unseen, records.targets(slate.records, recipe.price_share), weight, STACK_PRIOR, STACK_RIDGE
+        )
+        # Calibrated on results alone, so that it is not left with the market's biases.
+        stack *= fit_logistic((unseen @ stack)[:, None], records.targets(slate.records, 0), weight, np.ones(1), 100.0)
+        card = Card(format=1, features=FEATURES, cutoff=cutoff, matches=len(rows), recipe=recipe)
+        parts = {"scales": scales, "linear": {"weights": linear}, "bag": bag, **gnns, "stack": {"weights": stack}}
+        return Ensemble(card, parts), self._table(rows, {"ensemble": unseen @ stack}, np.full(len(rows), np.nan))
+
+    def forecasts(self, model: Ensemble, match_ids: Sequence[str]) -> pd.DataFrame:
+        rows = self._match_ids.get_indexer(pd.Index(match_ids))
+        if (rows < 0).any():
+            raise KeyError("only headline matches are described")
+        return self._table(rows, *model.log_odds(self._slate.only(rows)))
+
+    def _table(self, rows: np.ndarray, log_odds: dict[str, Floats], uncertainty: Floats) -> pd.DataFrame:
+        shared = {"uncertainty": uncertainty, "doubt": self._slate.only(rows).doubts()}
+        return pd.concat(
+            pd.DataFrame(
+                {"match_id": self._match_ids[rows], "model": model, "a": chances(z), "b": chances(-z)} | shared
+            )
+            for model, z in log_odds.items()
+        ).reset_index(drop=True)
+
+    def _fit_linear(self, slate: Slate, x: Floats, target: Floats, weight: Floats) -> tuple[Floats, Floats]:
+        """It starts from the rating, in the first column, and must be persuaded of everything else."""
+        prior = np.eye(x.shape[1])[0]
+        ridge, folds, unseen = np.where(prior, 10.0, self.recipe.ridge), _week(slate) % FOLDS, np.empty(len(x))
+        for fold in range(FOLDS):
+            out = folds == fold
+            unseen[out] = x[out] @ fit_logistic(x[~out], target[~out], weight[~out], prior, ridge)
+        return fit_logistic(x, target, weight, prior, ridge), unseen
+
+    def _fit_gnns(self, slate: Slate, weight: Floats) -> tuple[dict[str, Arrays], Floats]:
+        target, weeks = records.targets(slate.records, self.recipe.graph_price_share), slate.weeks()
+        parts, unseen = {}, slate.lead("rating")
+        for turn, name in enumerate(GNNS):
+            own = [gnn.Week(*week, target[rows], weight[rows]) for rows, *week in weeks[turn::2]]
+            parts[name] = weights = gnn.train_gnn(own, self.recipe.gnn, self.recipe.seed + turn)
+            for rows, graph, nodes, conditions in weeks[1 - turn :: 2]:
+                unseen[rows] = gnn.read_out(weights, gnn.embed_graph(weights, graph), nodes, conditions)
+        return parts, unseen
+
+
+def _week(slate: Slate) -> np.ndarray:
+    return np.asarray(refreshed(slate.records["day"]) // 7)
+
+
+def _scales(slate: Slate) -> Arrays:
+    """An input that never varied in training is switched off, since nothing was learnt about it."""
+    odd, even = inputs.matrices(slate.features)
+    spreads = {"odd": np.sqrt((odd**2).mean(axis=0)), "even": even.std(axis=0)}
+    scales = {name: (spread > 1e-6) / np.maximum(spread, 1e-6) for name, spread in spreads.items()}
+    return scales | {"mean": even.mean(axis=0)}
