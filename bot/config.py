@@ -1,6 +1,7 @@
 """`fairline.toml`, which is optional. `config/paper.toml` shows every setting at its default."""
 
 import tomllib
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -12,6 +13,8 @@ from msgspec import Meta, Struct, structs
 from models.errors import UserError
 from strategies.books import book_name, usual_terms
 from strategies.catalogue import find_strategy
+from strategies.events import Deposit
+from strategies.money import to_minor
 from strategies.rules import Amount, Rules
 
 
@@ -32,6 +35,9 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    def opening_deposit(self, moment: datetime) -> Deposit:
+        return Deposit(happened_at=moment, known_at=moment, ref="opening", amount=to_minor(self.bankroll))
 
 
 def load_config(home: Path) -> Config:

@@ -1,7 +1,7 @@
 """The one loop that backtest, replay, demo and run share. They differ only in what is plugged in."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import Iterable
 from contextlib import aclosing
 
 import structlog
@@ -10,13 +10,12 @@ from bot.clock import Clock
 from bot.core.inbox import Inbox
 from bot.core.wiring import Core
 from bot.events import Entry
+from bot.feeds.playback import Feed
 from bot.journal import Journal
 from bot.ledger.ledger import Ledger
 from bot.venues.venue import Venue
 from models.events import Event
-from strategies.events import Intent, Refusal
-
-Feed = AsyncGenerator[Event, None]
+from strategies.events import Deposit, Intent, Refusal
 
 log = structlog.get_logger()
 
@@ -33,17 +32,29 @@ class Engine:
         self._inbox = Inbox(collapse=clock.hurried)
         self._stopping = False
         core.bus.subscribe(Entry, self._on_entry)
-        core.bus.subscribe(Refusal, ledger.record)
+        core.bus.subscribe(Refusal, self._on_refusal)
 
-    async def run(self, feed: Feed) -> bool:
-        """True if the feed ran to its end; False if it was stopped, or the journal needs a new file."""
+    def carry_over(self, booked: Iterable[Event]) -> None:
+        """Copies another ledger's money events into this one. No order is sent for them."""
+        for event in booked:
+            self._core.bus.publish(event)
+        self._orders.clear()
+
+    async def run(self, feed: Feed, opening: Deposit | None = None) -> bool:
+        """True if the feed ran to its end; False if it was stopped, or the journal needs a new file.
+
+        An empty bankroll gets the `opening` deposit with the first event, so a run that fails to start leaves no trace.
+        """
         for bet in [bet for bet in self._core.bankroll.bets.values() if bet.pending]:
             for report in await self._venue.reconcile(bet.intent):
                 await self.see(report)
-        began, pump = self._reached, asyncio.create_task(self._pump(feed))
+        began, pump = None, asyncio.create_task(self._pump(feed))
         try:
             while (event := await self._inbox.get()) is not None and not self._stopping:
+                if opening and not self._core.bankroll.capital:
+                    await self.see(opening)
                 await self.see(event)
+                began = began or self._reached
                 if self._journal and self._journal.full and self._reached != began:
                     self.stop()
             await self._ledger.commit(self._reached)
@@ -81,6 +92,10 @@ class Engine:
                     await self._inbox.put(event)
         finally:
             self._inbox.close()
+
+    def _on_refusal(self, refusal: Refusal) -> None:
+        log.debug("No bet", match_id=refusal.match_id, market=refusal.market, reason=refusal.reason)
+        self._ledger.record(refusal)
 
     def _on_entry(self, entry: Entry) -> None:
         self._ledger.record(entry)

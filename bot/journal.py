@@ -5,7 +5,7 @@ A file is `MAGIC`, then frames of a `HEAD` and a MessagePack body. The first fra
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +14,7 @@ import msgspec
 import structlog
 
 from bot.config import Config
-from bot.events import Snapshot
+from bot.events import ModelSwap, Snapshot
 from models.errors import UserError
 from models.events import Event
 from models.sport import find_sport
@@ -46,13 +46,19 @@ class Journal:
     def full(self) -> bool:
         return self._room <= 0
 
+    def begin(self, opening: Opening, booked: Iterable[Event]) -> None:
+        room = self._room
+        for event in (opening, *booked):
+            self.write(event)
+        self._room = room
+
     def write(self, event: Event) -> None:
         body = msgspec.msgpack.encode((type(event).__name__, event))
         if len(body) >= COMPRESS_FROM:
             body = zlib.compress(body, level=1)
         self._file.write(HEAD.pack(len(body), ~len(body), zlib.crc32(body)) + body)
         self._file.flush()
-        if not isinstance(event, Snapshot):  # or a small budget would be spent before play began
+        if not isinstance(event, Snapshot | ModelSwap):  # or a small budget would be spent before play began
             self._room -= len(body)
 
 

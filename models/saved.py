@@ -31,4 +31,4 @@ class Saved(msgspec.Struct, frozen=True):
             raise UserError(f"it is damaged or from another version of Fairline ({error})") from error
 
     def checksum(self) -> int:
-        return zlib.crc32(self.arrays)
+        return zlib.crc32(self.arrays, zlib.crc32(self.card))

@@ -53,7 +53,8 @@ class Sport(Protocol):
     name: str
     market: Market  # the one that `evaluate` scores and the blend is fitted on
     models: tuple[str, ...]
-    recipe: Any  # its constants and hyper-parameters
+    breakdown: str  # what `groups` divides matches by
+    recipe: Any  # its constants and hyper-parameters, with the day `chosen_until`
 
     def new_state(self) -> State: ...
 
@@ -64,6 +65,8 @@ class Sport(Protocol):
     def can_fit(self, history: "History", cutoff: datetime) -> bool: ...
 
     def study(self, history: "History") -> Study: ...
+
+    def groups(self, matches: "pd.DataFrame") -> list[str]: ...
 
     def fixtures(self, history: "History", matches: "pd.DataFrame") -> Iterator[Fixture]: ...
 

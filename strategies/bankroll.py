@@ -56,6 +56,10 @@ class Bet(Struct, frozen=True):
     def profit(self) -> int:
         return self.settlement.winnings - self.settlement.commission if self.settlement else 0
 
+    @property
+    def status(self) -> str:
+        return self.settlement.verdict.value if self.settlement else "open"
+
     def balances(self) -> Postings:
         commission = self.settlement.commission if self.settlement else 0
         return {

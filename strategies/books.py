@@ -28,6 +28,8 @@ _PREFIXES = {
     "sb": "sportingbet",
     "sj": "stanjames",
     "ub": "unibet",
+    "vc": "betvictor",
+    "wh": "williamhill",
 }
 _TERMS = {"bet365": Terms(retirement="full-match"), "betfair": Terms(commission=0.05)}
 
@@ -36,6 +38,10 @@ def book_name(typed: str) -> str:
     """A book's one name, from that name in any case or from its column prefix."""
     name = typed.strip().casefold()
     return _PREFIXES.get(name, name)
+
+
+def is_known(book: str) -> bool:
+    return book in _PREFIXES.values()
 
 
 def usual_terms(book: str) -> Terms:

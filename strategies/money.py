@@ -16,10 +16,6 @@ def round_down(minor: float) -> int:
     return floor(minor + 1e-6)
 
 
-def plain(minor: int) -> str:
-    return f"{minor / MINOR:.2f}"
-
-
 def pretty(minor: int, sign: str = "-") -> str:
     return f"{minor / MINOR:{sign},.2f}"
 

@@ -9,18 +9,12 @@ from models.scoring import Z95
 
 
 class Roi(Struct, frozen=True):
-    """Profit over turnover, with its standard error."""
+    """Profit over turnover, with its standard error and 95% interval."""
 
     value: float
     error: float
-
-    @property
-    def low(self) -> float:
-        return max(self.value - Z95 * self.error, min(self.value, -1.0))
-
-    @property
-    def high(self) -> float:
-        return self.value + Z95 * self.error
+    low: float
+    high: float
 
     def __str__(self) -> str:
         return f"{self.value:+.2%} (95% interval {self.low:+.2%} to {self.high:+.2%})"
@@ -29,7 +23,8 @@ class Roi(Struct, frozen=True):
 def roi_interval(stakes: Iterable[float], profits: Iterable[float]) -> Roi:
     """Of won and lost bets. The error is taken about zero, so that one bet or an unbroken run is never certain."""
     turnover, amounts = sum(stakes), list(profits)
-    return Roi(sum(amounts) / turnover, hypot(*amounts) / turnover) if turnover else Roi(nan, nan)
+    value, error = (sum(amounts) / turnover, hypot(*amounts) / turnover) if turnover else (nan, nan)
+    return Roi(value, error, max(value - Z95 * error, min(value, -1.0)), value + Z95 * error)
 
 
 def worst_drawdown(bankrolls: Iterable[float]) -> float:

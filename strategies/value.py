@@ -14,7 +14,7 @@ def _choose(opportunity: Opportunity, use_model: bool) -> list[Signal] | str:
     @cache
     def fair(book: str) -> tuple[Probabilities, str] | None:
         reference = opportunity.reference(judged=book)
-        return reference and blended(reference, forecast, opportunity.blends)
+        return blended(reference, forecast, opportunity.blends) if reference else None
 
     signals, reason = [], "no price at your books"
     for offer in opportunity.offers():

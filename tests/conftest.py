@@ -27,3 +27,11 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def tour():
+    """Three simulated seasons. Tests must not change its tables."""
+    from models.tennis.simulation import simulate_tour
+
+    return simulate_tour(range(2020, 2023))

@@ -1,32 +1,59 @@
 """The commands, and the one place where a user's mistake becomes a message."""
 
+import logging
 import sys
-from importlib import import_module
-from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
+from bot.cli import backtest, demo, evaluate, importing, predict, ratings, replay, report, reproduce, run, train
 from bot.cli.terminal import err
 from models.errors import UserError
 
-COMMANDS = {"import": "importing", "reproduce": "reproduce"}
-
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+
+for name, module in {
+    "demo": demo,
+    "import": importing,
+    "train": train,
+    "predict": predict,
+    "ratings": ratings,
+    "evaluate": evaluate,
+    "backtest": backtest,
+    "run": run,
+    "replay": replay,
+    "report": report,
+    "reproduce": reproduce,
+}.items():
+    app.command(name)(module.command)
 
 
 @app.callback()
-def fairline() -> None:
+def fairline(
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log every order and refusal.")] = False,
+    json_logs: Annotated[bool, typer.Option("--json-logs", help="Log as JSON lines.")] = False,
+) -> None:
     """An event-driven betting bot that is honest about its edge."""
+    import structlog
 
-
-for name, module in COMMANDS.items():
-    if find_spec(f"bot.cli.{module}"):
-        app.command(name)(import_module(f"bot.cli.{module}").command)
+    as_json = [structlog.processors.TimeStamper("iso", utc=True), structlog.processors.JSONRenderer(default=str)]
+    as_text = [structlog.dev.ConsoleRenderer(colors=err.is_terminal and not err.no_color, pad_event_to=0)]
+    structlog.configure(
+        processors=[structlog.processors.add_log_level, *(as_json if json_logs else as_text)],
+        wrapper_class=structlog.make_filtering_bound_logger(logging.DEBUG if verbose else logging.INFO),
+        logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
+    )
 
 
 def main() -> None:
     try:
         app()
-    except (UserError, OSError) as error:
-        err.print(f"Error: {error}", style="red")
-        sys.exit(1)
+    except UserError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+
+
+def _fail(message: str) -> None:
+    err.print(f"Error: {message}", style="red")
+    sys.exit(1)

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-import msgspec
 import typer
 
-from bot.cli.terminal import out, progress, show_table
+from bot.cli.options import Json
+from bot.cli.terminal import out, progress, show_json, show_table
 from bot.home import find_home
 from bot.reproduce import run
 
@@ -13,14 +13,14 @@ from bot.reproduce import run
 def command(
     thesis: Annotated[str, typer.Argument(help="Whose results to rerun, such as sipko.")],
     search: Annotated[bool, typer.Option(help="Search for hyper-parameters, or take the published ones.")] = True,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the tables as JSON.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Rerun a thesis on the imported history, and print its figures beside ours."""
     with progress() as step:
         report = run(thesis, find_home(), search, step)
     if as_json:
         tables = {name: table.as_data() for name, table in report.tables.items()}
-        out.print(msgspec.json.encode({"tables": tables, "notes": report.notes}).decode())
+        show_json({"tables": tables, "notes": report.notes})
         return
     for table in report.tables.values():
         show_table(table.title, list(table.columns), table.as_text(), labels=list(table.columns.values()).count(""))

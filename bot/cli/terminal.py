@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+import msgspec
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -26,6 +27,10 @@ def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[objec
     out.print(title, style="bold")
     out.print(table, soft_wrap=False)
     out.print()
+
+
+def show_json(data: object) -> None:
+    print(msgspec.json.encode(data).decode())
 
 
 @contextmanager

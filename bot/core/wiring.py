@@ -44,5 +44,7 @@ class Core:
         bus.subscribe(Result, markets.on_result)
         bus.subscribe(Result, scorer.on_result)
 
-        for kind in (Deposit, Intent, Fill, Settlement):
-            bus.subscribe(kind, bookkeeper.on_money)
+        bus.subscribe(Deposit, bookkeeper.on_money)
+        bus.subscribe(Intent, bookkeeper.on_money)
+        bus.subscribe(Fill, bookkeeper.on_money)
+        bus.subscribe(Settlement, bookkeeper.on_money)

@@ -8,16 +8,15 @@ from typing import Literal
 import pandas as pd
 
 from models.events import MATCH, Market
-from strategies.prices import Odds
 from strategies.reference import USUAL_SOURCES, reference
 
 OUTCOMES = ("a", "draw", "b")
 
 
-def boards(prices: pd.DataFrame, market: Market = MATCH) -> Iterator[tuple[str, datetime, dict[str, Odds]]]:
-    """The books that priced every outcome, for each match and moment in turn."""
+def boards(prices: pd.DataFrame, market: Market = MATCH) -> Iterator[tuple[str, datetime, dict[str, dict[str, float]]]]:
+    """The books that priced every outcome, for each moment and match in turn."""
     columns = [f"odds_{outcome}" for outcome in market.outcomes]
-    whole = prices[prices["market"] == market.name].dropna(subset=columns).sort_values(["match_id", "at", "book"])
+    whole = prices[prices["market"] == market.name].dropna(subset=columns).sort_values(["at", "match_id", "book"])
     times = whole["at"].dt.to_pydatetime()
     rows = zip(whole["match_id"].tolist(), times, whole["book"].tolist(), whole[columns].values.tolist(), strict=True)
     for (match_id, at), books in groupby(rows, key=lambda row: row[:2]):

@@ -82,7 +82,8 @@ class Ledger:
         found = []
         for row in rows:
             kind = KINDS[row["kind"]]
-            cause = msgspec.convert({**row, **bets[row["ref"]]} if kind is Intent else dict(row), kind)
+            fields = {**row, **bets[row["ref"]]} if kind is Intent else row
+            cause = msgspec.convert({name: fields[name] for name in kind.__struct_fields__}, kind)
             found.append(Entry(**at(cause.known_at), cause=cause, postings=postings[row["id"]]))
         return found
 
@@ -91,7 +92,7 @@ class Ledger:
         columns = tables.refusals.c
         query = select(columns.reason, func.count((columns.match_id + "/" + columns.market).distinct()))
         async with self._connection.begin():
-            return Counter(dict(tuple(row) for row in await self._connection.execute(query.group_by("reason"))))
+            return Counter({row[0]: row[1] for row in await self._connection.execute(query.group_by("reason"))})
 
     async def open_as(self, mode: str, currency: str) -> None:
         """Starts a new ledger, or refuses one of another mode or currency."""

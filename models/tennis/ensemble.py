@@ -20,6 +20,7 @@ from models.tennis.graph import Graph, refreshed
 from models.tennis.recipe import Recipe
 from models.tennis.records import DAY, Records
 from models.tennis.state import TennisState
+from models.tennis.tables import PRICE
 
 MODELS = ("elo", "rating", "price-rating", "linear", "ann", "gnn", "ensemble")
 STACKED = ("linear", "ann", "gnn")
@@ -53,7 +54,7 @@ class Slate(NamedTuple):
 
     def lead(self, figure: str) -> Floats:
         values = self.features.profiles[figure]
-        return np.subtract(values[:, 0], values[:, 1], dtype=float)
+        return np.asarray(values[:, 0].astype(float) - values[:, 1])
 
     def weeks(self) -> list[tuple[np.ndarray, Graph, np.ndarray, Floats]]:
         """For each graph: the rows whose players are both in it, their nodes and their conditions."""
@@ -65,6 +66,11 @@ class Slate(NamedTuple):
             if (known := (nodes >= 0).all(axis=1)).any():
                 found.append((rows[known], graph, nodes[known], conditions[rows[known]]))
         return found
+
+    def uncertainty(self, recipe: Recipe) -> Floats:
+        """The standard deviation of the log-odds, from how well the two players' ratings are known."""
+        variance = self.features.profiles["price_spread"].sum(axis=1, dtype=float)
+        return np.asarray(np.sqrt(variance) * recipe.ratings[PRICE].scale)
 
     def doubts(self) -> list[str]:
         """For each match, why its forecast cannot be trusted, if it cannot."""
@@ -100,8 +106,7 @@ class Ensemble:
 
     def forecast(self, state: TennisState, fixture: Fixture, at: datetime) -> list[Forecast]:
         slate, sign = self.slate(state, fixture, at)
-        log_odds, uncertainty = self.log_odds(slate)
-        lead = sign * log_odds["ensemble"]
+        lead = sign * self.log_odds(slate)["ensemble"]
         return [
             Forecast(
                 happened_at=at,
@@ -109,7 +114,7 @@ class Ensemble:
                 match_id=fixture.match_id,
                 market=MATCH.name,
                 probabilities={"a": float(chances(lead)[0]), "b": float(chances(-lead)[0])},
-                uncertainty=float(uncertainty[0]),
+                uncertainty=float(slate.uncertainty(self.card.recipe)[0]),
                 doubt=slate.doubts()[0],
             )
         ]
@@ -122,22 +127,20 @@ class Ensemble:
         sign = 1 if fixture.a < fixture.b else -1
         return Slate(*state.describe(fixture if sign > 0 else fixture.swapped(), at), state.graph), sign
 
-    def log_odds(self, slate: Slate) -> tuple[dict[str, Floats], Floats]:
-        """That `a` wins, by each of `MODELS`, and the standard deviation of the ensemble's."""
+    def log_odds(self, slate: Slate) -> dict[str, Floats]:
+        """That `a` wins, by each of `MODELS`."""
         odd, even = scaled(self.parts["scales"], slate.features)
         anchor = slate.lead("price_rating")
-        nets = bag.forward(self.parts["bag"], odd, even)
         found = {
             "elo": (slate.lead("elo") + slate.lead("surface_elo")) / 2,
             "rating": slate.lead("rating"),
             "price-rating": anchor,
             "linear": np.column_stack([anchor, odd]) @ self.parts["linear"]["weights"],
-            "ann": anchor + nets.mean(axis=1),
+            "ann": anchor + bag.forward(self.parts["bag"], odd, even).mean(axis=1),
             "gnn": self._gnn(slate),
         }
         stack = np.column_stack([found[member] for member in STACKED]) @ self.parts["stack"]["weights"]
-        rating_variance = slate.features.profiles["price_spread"].sum(axis=1) * self.card.recipe.ratings[1].scale ** 2
-        return found | {"ensemble": stack.clip(-SUREST, SUREST)}, np.sqrt(rating_variance + nets.var(axis=1))
+        return found | {"ensemble": stack.clip(-SUREST, SUREST)}
 
     def drivers(self, slate: Slate) -> dict[str, float]:
         """One match's log-odds by topic. The linear member explains; the rest is what the networks add to it."""
@@ -145,7 +148,7 @@ class Ensemble:
         drivers = {"Ratings": float(slate.lead("price_rating")[0] * weights[0])}
         for name, share in zip(inputs.ODD, (odd * weights[1:]).tolist(), strict=True):
             drivers[inputs.topic(name)] = drivers.get(inputs.topic(name), 0.0) + share
-        return drivers | {"Neural networks": float(self.log_odds(slate)[0]["ensemble"][0]) - sum(drivers.values())}
+        return drivers | {"Neural networks": float(self.log_odds(slate)["ensemble"][0]) - sum(drivers.values())}
 
     def _gnn(self, slate: Slate) -> Floats:
         log_odds = slate.lead("rating")  # stands where a player is outside the graph

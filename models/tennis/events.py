@@ -9,6 +9,7 @@ from math import nan
 
 from msgspec import Struct, structs
 
+from models.errors import UserError
 from models.events import Fixture, Result
 
 Pair = tuple[float, float]
@@ -20,6 +21,12 @@ class Surface(IntEnum):
     CLAY = 1
     GRASS = 2
     CARPET = 3
+
+    @classmethod
+    def named(cls, text: str) -> "Surface":
+        if text.strip().upper() not in cls.__members__:
+            raise UserError(f"{text!r} is not a surface. Choose from: {', '.join(cls.__members__).lower()}.")
+        return cls[text.strip().upper()]
 
 
 class Level(IntEnum):

@@ -56,7 +56,8 @@ def tour_day(tour: Record, day: float) -> float:
 @kernel
 def standing(player: Record, match: Record, side: int, tour: Record) -> Standing:
     """From the billing where it says, else as last known."""
-    age, rank = np.float64(match.age[side]), np.float64(match.rank[side])
+    age: float = np.float64(match.age[side])
+    rank: float = np.float64(match.rank[side])
     if isnan(age):
         age = (match.day - player.born) / YEAR if player.born else USUAL_AGE
     if not rank > 0:

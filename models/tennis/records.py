@@ -9,7 +9,7 @@ from msgspec import structs
 from numpy.typing import NDArray
 
 from models.events import MATCH, Status
-from models.tennis.events import Billing, Play, TennisFixture, TennisResult
+from models.tennis.events import Billing, Play, TennisResult
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,8 +75,8 @@ def questions(matches: "pd.DataFrame", roster: Roster) -> Records:
 
 def targets(records: Records, price_share: float) -> NDArray[np.float64]:
     """Whether `a` won, mixed with the closing probability where there is one."""
-    won = 1.0 - records["winner"]
-    return np.where(np.isnan(records["close"]), won, won + price_share * (records["close"] - won))
+    won: NDArray[np.float64] = 1.0 - records["winner"]
+    return won + price_share * np.nan_to_num(records["close"] - won)
 
 
 def from_result(result: TennisResult, roster: Roster) -> Records:
@@ -85,8 +85,8 @@ def from_result(result: TennisResult, roster: Roster) -> Records:
     return _record(days(result.happened_at), (result.a, result.b), facts, roster)
 
 
-def from_fixture(fixture: TennisFixture, at: datetime, roster: Roster) -> Records:
-    return _record(days(at), (fixture.a, fixture.b), _FACTS | structs.asdict(fixture.billing), roster)
+def question(at: datetime, players: tuple[str, str], billing: Billing, roster: Roster) -> Records:
+    return _record(days(at), players, _FACTS | structs.asdict(billing), roster)
 
 
 def _record(day: float, players: tuple[str, str], facts: Mapping[str, Any], roster: Roster) -> Records:

@@ -11,7 +11,7 @@ from models.events import MATCH, Market, Status
 from models.saved import Saved
 from models.sport import Sport, Study
 from models.tennis.ensemble import MODELS, Ensemble
-from models.tennis.events import Billing, Play, TennisFixture, TennisResult
+from models.tennis.events import Billing, Play, Surface, TennisFixture, TennisResult
 from models.tennis.recipe import BUILT_IN, Recipe
 from models.tennis.state import TennisState
 
@@ -31,6 +31,7 @@ class Tennis:
     recipe: Recipe
     market: Market = MATCH
     models: tuple[str, ...] = MODELS
+    breakdown: str = "surface"
 
     def new_state(self) -> TennisState:
         return TennisState(self.recipe.ratings)
@@ -50,6 +51,9 @@ class Tennis:
         from models.tennis.study import TennisStudy  # needs pandas, which forecasting does not
 
         return TennisStudy(history, self.recipe)
+
+    def groups(self, matches: "pd.DataFrame") -> list[str]:
+        return [Surface(surface).name.lower() for surface in matches["surface"].tolist()]
 
     def fixtures(self, history: "History", matches: "pd.DataFrame") -> Iterator[TennisFixture]:
         names = history.competitors["name"].to_dict()

@@ -1,5 +1,7 @@
 """All that past results say about the players of one tour, kept up one result at a time."""
 
+from collections.abc import Sequence
+from copy import deepcopy
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from models.events import MATCH, Result
 from models.saved import Saved
 from models.tennis import records
-from models.tennis.events import TennisFixture, TennisResult
+from models.tennis.events import Billing, TennisFixture, TennisResult
 from models.tennis.features import Features, blank, sweep
 from models.tennis.graph import Graph, match_graph, refreshed
 from models.tennis.kalman import BELIEF, Constants
@@ -90,8 +92,21 @@ class TennisState:
 
     def describe(self, fixture: TennisFixture, at: datetime) -> tuple[Records, Features]:
         """The fixture's record, and its features."""
-        question = records.from_fixture(fixture, at, self.roster)
+        question = records.question(at, (fixture.a, fixture.b), fixture.billing, self.roster)
         return question, self._append([], _NOTHING, question)
+
+    def survey(self, players: Sequence[str], billing: Billing, at: datetime) -> Records:
+        """Each player's profile, were they to play now."""
+        questions = np.concatenate(
+            [_NOTHING, *(records.question(at, (one, ""), billing, self.roster) for one in players)]
+        )
+        return self._append([], _NOTHING, questions).profiles[:, 0]
+
+    def active(self, since: datetime) -> list[str]:
+        days = self.tables.players["day"]
+        return [
+            player for player, number in self.roster["player"].items() if number and days[number] >= records.days(since)
+        ]
 
     def graph(self, day: float) -> Graph:
         """As at its last refresh on or before `day`."""
@@ -154,7 +169,7 @@ class TennisState:
         self._append(match_ids[safe:], log[safe:])
 
     def _checkpoint(self) -> None:
-        copy = Tables(*(table.copy() for table in self.tables._replace(log=_NOTHING, notes=_NOTHING)))
+        copy = deepcopy(self.tables._replace(log=_NOTHING, notes=_NOTHING))
         self._checkpoints = [*self._checkpoints[-1:], (len(self._match_ids), copy)]
 
     def _make_room(self, rows: int) -> None:
@@ -162,9 +177,11 @@ class TennisState:
         old = self.tables
         if rows > len(old.log) or players > len(old.players) or venues > len(old.venues):
             self.tables = Tables(
-                *(_grown(table, rows) for table in (old.log, old.notes)),
+                _grown(old.log, rows),
+                _grown(old.notes, rows),
                 _grown(old.last, players, NO_MATCH),
-                *(_grown(table, players) for table in (old.players, old.beliefs)),
+                _grown(old.players, players),
+                _grown(old.beliefs, players),
                 _grown(old.venues, venues),
                 old.tour,
             )

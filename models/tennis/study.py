@@ -65,16 +65,17 @@ class TennisStudy:
         stack *= fit_logistic((unseen @ stack)[:, None], records.targets(slate.records, 0), weight, np.ones(1), 100.0)
         card = Card(format=1, features=FEATURES, cutoff=cutoff, matches=len(rows), recipe=recipe)
         parts = {"scales": scales, "linear": {"weights": linear}, "bag": bag, **gnns, "stack": {"weights": stack}}
-        return Ensemble(card, parts), self._table(rows, {"ensemble": unseen @ stack}, np.full(len(rows), np.nan))
+        return Ensemble(card, parts), self._table(rows, {"ensemble": unseen @ stack})
 
     def forecasts(self, model: Ensemble, match_ids: Sequence[str]) -> pd.DataFrame:
         rows = self._match_ids.get_indexer(pd.Index(match_ids))
         if (rows < 0).any():
             raise KeyError("only headline matches are described")
-        return self._table(rows, *model.log_odds(self._slate.only(rows)))
+        return self._table(rows, model.log_odds(self._slate.only(rows)))
 
-    def _table(self, rows: np.ndarray, log_odds: dict[str, Floats], uncertainty: Floats) -> pd.DataFrame:
-        shared = {"uncertainty": uncertainty, "doubt": self._slate.only(rows).doubts()}
+    def _table(self, rows: np.ndarray, log_odds: dict[str, Floats]) -> pd.DataFrame:
+        slate = self._slate.only(rows)
+        shared = {"uncertainty": slate.uncertainty(self.recipe), "doubt": slate.doubts()}
         return pd.concat(
             pd.DataFrame(
                 {"match_id": self._match_ids[rows], "model": model, "a": chances(z), "b": chances(-z)} | shared
@@ -95,7 +96,7 @@ class TennisStudy:
         target, weeks = records.targets(slate.records, self.recipe.graph_price_share), slate.weeks()
         parts, unseen = {}, slate.lead("rating")
         for turn, name in enumerate(GNNS):
-            own = [gnn.Week(*week, target[rows], weight[rows]) for rows, *week in weeks[turn::2]]
+            own = [gnn.Week(graph, nodes, on, target[rows], weight[rows]) for rows, graph, nodes, on in weeks[turn::2]]
             parts[name] = weights = gnn.train_gnn(own, self.recipe.gnn, self.recipe.seed + turn)
             for rows, graph, nodes, conditions in weeks[1 - turn :: 2]:
                 unseen[rows] = gnn.read_out(weights, gnn.embed_graph(weights, graph), nodes, conditions)

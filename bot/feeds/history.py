@@ -1,0 +1,110 @@
+"""Plays imported history: each fixture, price and result at the moment that it became known."""
+
+import heapq
+from collections.abc import Callable, Iterator, Set
+from contextlib import AsyncExitStack
+from datetime import datetime
+from operator import attrgetter
+from pathlib import Path
+
+import pandas as pd
+from msgspec import structs
+
+from bot.core.scorer import Scorer
+from bot.events import Snapshot, at
+from bot.feeds.playback import Feed
+from bot.forecasting.snapshots import Snapshots
+from bot.forecasting.walk_forward import WalkForward
+from bot.history.closing import boards
+from bot.period import Period
+from models.errors import UserError
+from models.events import Event
+from models.history import History
+from models.sport import Sport
+from strategies.books import is_known
+from strategies.catalogue import find_strategy
+from strategies.events import Quotes
+from strategies.reference import CONSENSUS, USUAL_SOURCES
+from strategies.rules import Rules
+
+CHUNK = 5000  # rows turned into events at a time, to keep memory flat
+
+known_at = attrgetter("known_at")
+
+
+class HistoryPlayback:
+    def __init__(
+        self, home: Path, sport: Sport, history: History, period: Period, rules: Rules, step: Callable[[str], None]
+    ) -> None:
+        priced = history.matches[history.matches["match_id"].isin(history.prices["match_id"].unique())]
+        self._offered = period.of(priced)
+        if self._offered.empty:
+            raise period.nothing(f"{sport.name} matches with odds", priced)
+        self._prices = history.prices[history.prices["match_id"].isin(self._offered["match_id"])]
+        _check_books(rules, set(self._prices["book"].unique()), set(history.prices["book"].unique()))
+        self.sports: tuple[str, ...] = (sport.name,)
+        self.start: datetime = self._offered["opens_at"].min().to_pydatetime()
+        self.end: datetime | None = self._offered["known_at"].max().to_pydatetime()
+        self._home, self._sport, self._history, self._step = home, sport, history, step
+        self._uses_model = find_strategy(rules.strategy).uses_model
+        self._snapshots = Snapshots(home, sport)
+
+    async def events(self, since: datetime, awaited: Set[str]) -> Feed:
+        async with AsyncExitStack() as stack:
+            due: list[datetime] = []
+            if self._uses_model:
+                last = max(self._offered["opens_at"].max().to_pydatetime(), since)
+                walk = WalkForward(self._home, self._sport, self._history, since, last)
+                models = await stack.enter_async_context(walk.in_background(self._step))
+                state = self._snapshots.before(self._history, since).save()
+                first, due = await anext(models), walk.cutoffs[1:]
+                yield Snapshot(**at(since), sport=self._sport.name, state=state)
+                yield structs.replace(first, known_at=since)
+                del state
+            # At one moment results come first, then fixtures, then prices: `merge` keeps that order.
+            streams = (self._results(since, awaited), self._fixtures(since), self._quotes(since))
+            for event in heapq.merge(*streams, key=known_at):
+                while due and due[0] <= event.known_at:
+                    yield await anext(models)
+                    del due[0]
+                yield event
+
+    def stopped(self, scorer: Scorer, reached: datetime) -> None:
+        if state := scorer.states.get(self._sport.name):
+            self._snapshots.keep_run(state, reached)
+
+    def _results(self, since: datetime, awaited: Set[str]) -> Iterator[Event]:
+        matches = self._history.matches
+        wanted = (matches["known_at"] >= since) & (matches["known_at"] <= self.end)
+        if not self._uses_model:
+            wanted &= matches["match_id"].isin(self._offered["match_id"])
+        overdue = matches["match_id"].isin(awaited) & (matches["known_at"] <= self.end)
+        for chunk in _chunks(matches[wanted | overdue]):
+            yield from self._sport.results(chunk)
+
+    def _fixtures(self, since: datetime) -> Iterator[Event]:
+        unfinished = self._offered[self._offered["known_at"] >= since].sort_values(["opens_at", "match_id"])
+        for chunk in _chunks(unfinished):
+            for fixture in self._sport.fixtures(self._history, chunk):
+                yield fixture if fixture.known_at >= since else structs.replace(fixture, known_at=since)
+
+    def _quotes(self, since: datetime) -> Iterator[Event]:
+        market = self._sport.market
+        for match_id, moment, board in boards(self._prices[self._prices["at"] >= since], market):
+            yield Quotes(**at(moment), source="history", match_id=match_id, market=market.name, books=board)
+
+
+def _chunks(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    return (rows[first : first + CHUNK] for first in range(0, len(rows), CHUNK))
+
+
+def _check_books(rules: Rules, in_period: set[str], ever: set[str]) -> None:
+    """A misspelt book would otherwise look like a strategy that found nothing."""
+    have = f"The files have: {', '.join(sorted(in_period))}."
+    for book in (*rules.books, *(source for source in rules.references if source not in USUAL_SOURCES)):
+        if book not in ever and not is_known(book):
+            raise UserError(f"There is no book {book!r}. {have}")
+    if rules.books and not in_period & set(rules.books):
+        raise UserError(f"None of your books has odds in that period. {have}")
+    if not (in_period | {CONSENSUS}) & set(rules.references):
+        raise UserError(f"None of your references has odds in that period. {have}")

@@ -1,0 +1,1 @@
+"""Training, keeping and reloading models and player state."""

@@ -1,0 +1,72 @@
+"""Player state on disk, so that a restart takes in only the results since. One that is out of date is rebuilt."""
+
+import zlib
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from bot.forecasting import files
+from bot.history import store
+from models.errors import UserError
+from models.sport import Sport, State
+
+if TYPE_CHECKING:
+    from models.history import History
+
+
+class About(msgspec.Struct):
+    origin: str  # the history and constants that it came from
+    reached: datetime  # it has every result known before this, and none known later
+    names: dict[str, str] = {}
+    appearances: dict[str, int] = {}  # in headline matches
+
+
+class Snapshots:
+    def __init__(self, home: Path, sport: Sport) -> None:
+        self._home = home
+        self._sport = sport
+        self._origin = f"{store.edition(home, sport.name)} {zlib.crc32(msgspec.json.encode(sport.recipe))}"
+
+    def latest(self) -> tuple[State, About]:
+        """After all history, with the competitors' names. When it is on disk, no history is loaded."""
+        if found := self._fetch("latest"):
+            return found
+        history = store.load(self._home, self._sport.name)
+        matches, state = history.matches, self._sport.new_state()
+        state.catch_up(matches)
+        appearances = matches.loc[matches["headline"], ["a", "b"]].stack().value_counts()
+        names = history.competitors["name"]
+        about = About(
+            self._origin,
+            matches["known_at"].max().to_pydatetime(),
+            dict(zip(names.index.tolist(), names.tolist(), strict=True)),
+            dict(zip(appearances.index.tolist(), appearances.tolist(), strict=True)),
+        )
+        files.keep(self._path("latest"), state.save(), about)
+        return state, about
+
+    def before(self, history: "History", moment: datetime) -> State:
+        """With the results known before `moment`, from where the last run stopped if that is no later."""
+        found, known = self._fetch("run"), history.matches["known_at"]
+        if found and found[1].reached <= moment:
+            state, missing = found[0], (known >= found[1].reached) & (known < moment)
+        else:
+            state, missing = self._sport.new_state(), known < moment
+        state.catch_up(history.matches[missing])
+        return state
+
+    def keep_run(self, state: State, reached: datetime) -> None:
+        files.keep(self._path("run"), state.save(), About(self._origin, reached))
+
+    def _fetch(self, name: str) -> tuple[State, About] | None:
+        with suppress(UserError):
+            saved, about = files.fetch(self._path(name), About)
+            if about.origin == self._origin:
+                return self._sport.load_state(saved), about
+        return None
+
+    def _path(self, name: str) -> Path:
+        return self._home / "snapshots" / f"{self._sport.name}-{name}.json"

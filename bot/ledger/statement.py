@@ -1,0 +1,40 @@
+"""A ledger, read back whole."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from bot.events import Entry
+from bot.ledger.ledger import Ledger, ledger_path, open_ledger
+from strategies.bankroll import Bankroll, Bet
+
+
+@dataclass
+class Statement:
+    currency: str
+    entries: list[Entry]
+    refusals: Counter[str] = field(default_factory=Counter)
+    reached: datetime | None = None
+
+    @cached_property
+    def bankroll(self) -> Bankroll:
+        return Bankroll(entry.cause for entry in self.entries)
+
+    @property
+    def bets(self) -> list[Bet]:
+        """Those that were matched."""
+        return [bet for bet in self.bankroll.bets.values() if bet.stake]
+
+
+async def statement(ledger: Ledger) -> Statement:
+    return Statement(ledger.currency, await ledger.entries(), await ledger.refusals(), ledger.reached)
+
+
+async def read_ledger(home: Path, currency: str) -> Statement:
+    """Safe while a bot is running. A home with no ledger has an empty statement."""
+    if not ledger_path(home).exists():
+        return Statement(currency, [])
+    async with open_ledger(ledger_path(home), currency, writer=False) as ledger:
+        return await statement(ledger)

@@ -1,0 +1,99 @@
+"""Paper trading on the wall clock, with the home's own ledger and journal. It resumes where it stopped."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from bot.clock import WallClock
+from bot.config import Config
+from bot.core.wiring import Core
+from bot.engine import Engine
+from bot.events import at
+from bot.feeds.playback import Playback
+from bot.journal import Opening, new_journal
+from bot.ledger.ledger import Ledger, ledger_path, open_ledger
+from bot.ledger.statement import Statement, statement
+from bot.venues.paper import PaperVenue
+from models.errors import UserError
+
+MEGABYTE = 2**20
+
+
+class PaperRun:
+    """`watch` is given each new core, to subscribe alerts to its bus."""
+
+    def __init__(
+        self, home: Path, config: Config, playback: Playback, speed: float, watch: Callable[[Core], object]
+    ) -> None:
+        self.interrupted = False
+        self._home = home
+        self._config = config
+        self._playback = playback
+        self._speed = speed
+        self._watch = watch
+        self._engine: Engine | None = None
+
+    async def trade(self) -> Statement:
+        with _only_bot(self._home), _on_interrupt(self.stop):
+            async with open_ledger(ledger_path(self._home), self._config.currency) as ledger:
+                if ledger.reached and self._playback.end and ledger.reached > self._playback.end:
+                    raise UserError(
+                        f"The paper ledger has already reached {ledger.reached:%Y-%m-%d}, and time does not run back. "
+                        "Use `fairline backtest`, or set FAIRLINE_HOME to another folder."
+                    )
+                while not (self.interrupted or await self._fill_a_journal(ledger)):
+                    pass
+                return await statement(ledger)
+
+    def stop(self) -> None:
+        self.interrupted = True
+        if self._engine:
+            self._engine.stop()
+
+    async def _fill_a_journal(self, ledger: Ledger) -> bool:
+        """True if the playback ended. A full journal is followed by a restart, which opens the next one."""
+        config, playback = self._config, self._playback
+        since = max(playback.start, ledger.reached or playback.start)
+        past = [entry.cause for entry in await ledger.entries()]
+        core = Core(config.betting, config.zone, past)
+        awaited = {bet.intent.match_id for bet in core.bankroll.bets.values() if bet.reserved}
+        with new_journal(self._home / "journal", config.journal_megabytes * MEGABYTE) as journal:
+            journal.begin(Opening(**at(since), config=config, sports=playback.sports, booked=len(past)), past)
+            venue, clock = PaperVenue(core.markets, config.paper), WallClock(since, self._speed)
+            self._engine = engine = Engine(core, ledger, venue, clock, journal)
+            self._watch(core)
+            if self.interrupted:
+                return False
+            ended = await engine.run(playback.events(since, awaited), config.opening_deposit(since))
+        if ledger.reached:
+            playback.stopped(core.scorer, ledger.reached)
+        return ended
+
+
+@contextmanager
+def _only_bot(home: Path) -> Iterator[None]:
+    home.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(home / "run.lock").acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"Another bot is already running in {home}.") from None
+    with held:
+        yield
+
+
+@contextmanager
+def _on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
+    loop = asyncio.get_running_loop()
+    usual = {
+        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)

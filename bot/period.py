@@ -1,0 +1,43 @@
+"""The matches that a command covers."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import TYPE_CHECKING
+
+from models.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), UTC)
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both days are included. No leagues means all of them."""
+
+    first: date = date.min
+    last: date = date.max
+    leagues: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.first > self.last:
+            raise UserError(f"--from {self.first} is after --to {self.last}.")
+
+    def of(self, matches: "pd.DataFrame") -> "pd.DataFrame":
+        days = matches["day"].to_numpy("datetime64[D]").astype(int) + date(1970, 1, 1).toordinal()
+        chosen: pd.DataFrame = matches[(days >= self.first.toordinal()) & (days <= self.last.toordinal())]
+        known = {league.casefold(): league for league in matches["league"].unique()}
+        if unknown := [league for league in self.leagues if league.casefold() not in known]:
+            raise UserError(f"There is no league {unknown[0]!r} in this history. It has: {', '.join(known.values())}.")
+        return (
+            chosen[chosen["league"].isin([known[name.casefold()] for name in self.leagues])] if self.leagues else chosen
+        )
+
+    def nothing(self, what: str, matches: "pd.DataFrame") -> UserError:
+        span = (
+            f"They run from {matches['day'].min():%Y-%m-%d} to {matches['day'].max():%Y-%m-%d}." if len(matches) else ""
+        )
+        return UserError(f"There are no {what} in that period. {span or 'Import some first.'}")

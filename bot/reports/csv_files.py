@@ -1,0 +1,63 @@
+"""The CSV files that commands write."""
+
+import csv
+from collections.abc import Iterable, Mapping, Sequence
+from math import isnan
+from pathlib import Path
+
+from strategies.bankroll import Bet
+from strategies.money import MINOR
+
+BET_COLUMNS = (
+    *("placed_at", "date", "match_id", "league", "a", "b", "selection", "side"),
+    *("book", "odds", "stake", "p", "close_p", "status", "profit"),
+)
+FORECAST_COLUMNS = (
+    "date",
+    "league",
+    "a",
+    "b",
+    "result",
+    "model",
+    "p_a",
+    "p_draw",
+    "p_b",
+    "odds_a",
+    "odds_draw",
+    "odds_b",
+)
+MONEY = ("stake", "profit")
+FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_cell(column, row.get(column)) for column in columns] for row in rows)
+
+
+def _cell(column: str, value: object) -> object:
+    if isinstance(value, float):
+        return "" if isnan(value) else f"{value:.2f}" if column in MONEY else f"{value:.10g}"
+    # A spreadsheet would run it as a formula.
+    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA) else value
+
+
+def write_bets(path: Path, bets: Iterable[Bet]) -> None:
+    write_csv(path, BET_COLUMNS, map(_bet_row, bets))
+
+
+def _bet_row(bet: Bet) -> dict[str, object]:
+    intent = bet.intent
+    return {name: getattr(intent, name) for name in ("match_id", "league", "selection", "side", "book", "p")} | {
+        "placed_at": intent.known_at.isoformat(),
+        "date": intent.starts_at.date(),
+        "a": intent.a_name,
+        "b": intent.b_name,
+        "odds": bet.odds,
+        "stake": bet.stake / MINOR,
+        "close_p": bet.settlement and bet.settlement.close_p,
+        "status": bet.status,
+        "profit": bet.profit / MINOR,
+    }

@@ -1,0 +1,89 @@
+"""The P&L of one day, from the ledger's own postings."""
+
+from collections import Counter
+from datetime import date, tzinfo
+
+from msgspec import Struct
+
+from bot.events import Entry
+from bot.ledger.statement import Statement
+from bot.reports.summary import Summary, decided, roi_of, summarise
+from strategies.bankroll import Account, Bet
+from strategies.events import Intent, Settlement
+from strategies.money import MINOR
+from strategies.returns import Roi
+
+
+class Line(Struct):
+    """A bet placed or settled on the day, as it stood at the day's end."""
+
+    match: str
+    pick: str
+    book: str
+    odds: float
+    stake: float
+    status: str
+    profit: float  # booked on this day; for a corrected result, the change
+    reason: str
+
+
+class Day(Struct):
+    """Amounts are in currency. `turnover` and `roi` are those of the bets won or lost on the day."""
+
+    day: date
+    timezone: str
+    opening_bankroll: float
+    deposits: float
+    profit: float
+    commission: float
+    closing_bankroll: float
+    open_liability: float
+    placed: int
+    turnover: float
+    roi: Roi | None
+    bets: list[Line]
+    so_far: Summary
+
+
+def day_of(entry: Entry, zone: tzinfo) -> date:
+    return entry.known_at.astimezone(zone).date()
+
+
+def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
+    so_far = Statement(record.currency, [entry for entry in record.entries if day_of(entry, zone) <= day])
+    today = [entry for entry in so_far.entries if day_of(entry, zone) == day]
+    moved: Counter[Account] = Counter()
+    profits: Counter[str] = Counter()
+    for entry in today:
+        moved.update(entry.postings)
+        profits[entry.cause.ref] += _worth(entry.postings) + entry.postings.get(Account.CAPITAL, 0)
+    bankroll, bets = so_far.bankroll, [bet for bet in so_far.bets if bet.intent.ref in profits]
+    settled_refs = {entry.cause.ref for entry in today if isinstance(entry.cause, Settlement)}
+    placed_refs = {entry.cause.ref for entry in today if isinstance(entry.cause, Intent)}
+    settled = decided([bet for bet in bets if bet.intent.ref in settled_refs])
+    return Day(
+        day=day,
+        timezone=str(zone),
+        opening_bankroll=(bankroll.total - _worth(moved)) / MINOR,
+        deposits=-moved[Account.CAPITAL] / MINOR,
+        profit=profits.total() / MINOR,
+        commission=moved[Account.COMMISSION] / MINOR,
+        closing_bankroll=bankroll.total / MINOR,
+        open_liability=bankroll.balances[Account.RESERVED] / MINOR,
+        placed=sum(bet.intent.ref in placed_refs for bet in bets),
+        turnover=sum(bet.stake for bet in settled) / MINOR,
+        roi=roi_of(settled),
+        bets=[_line(bet, profits[bet.intent.ref]) for bet in bets],
+        so_far=summarise(so_far),
+    )
+
+
+def _worth(postings: dict[Account, int]) -> int:
+    return postings.get(Account.CASH, 0) + postings.get(Account.RESERVED, 0)
+
+
+def _line(bet: Bet, profit: int) -> Line:
+    intent = bet.intent
+    return Line(
+        intent.title, intent.pick, intent.book, bet.odds, bet.stake / MINOR, bet.status, profit / MINOR, intent.reason
+    )

@@ -1,0 +1,82 @@
+"""Forecast quality beside the market's, on the same matches."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from msgspec import Struct
+
+from models import scoring
+from models.events import Market
+from models.scoring import Floats, Ints
+
+MARKET = "market"
+
+
+class Scores(Struct):
+    matches: int
+    log_loss: float
+    brier: float
+    accuracy: float
+    # Log loss less the market's on the same matches, and half the width of that paired difference's 95% interval.
+    gap: float | None = None
+    gap_margin: float | None = None
+
+
+class Bucket(Struct):
+    """The favourites that were given about the same chance."""
+
+    matches: int
+    said: float
+    happened: float
+    margin: float
+
+
+class Quality(Struct):
+    """Each innermost key is a model, or `MARKET`."""
+
+    overall: dict[str, Scores]
+    breakdowns: dict[str, dict[str, dict[str, Scores]]]  # such as "year", then "2021"
+    calibration: dict[str, dict[int, Bucket]]  # keys count tenths
+    unpriced: int  # matches left out because the market has no price on them
+
+
+def quality(table: pd.DataFrame, market: Market, breakdowns: list[str]) -> Quality:
+    """`table` is from `evaluate`. The market is the sharp book, de-vigged proportionally."""
+    inverse = 1 / table[[f"odds_{outcome}" for outcome in market.outcomes]].to_numpy()
+    priced = ~np.isnan(inverse).any(axis=1)
+    rows = table[priced] if priced.any() else table
+    if priced.any():
+        chances = inverse[priced] / inverse[priced].sum(axis=1, keepdims=True)
+        fair = {f"p_{outcome}": chances[:, place] for place, outcome in enumerate(market.outcomes)}
+        rows = pd.concat([rows, rows.assign(model=MARKET, **fair).drop_duplicates("match_id")])
+    return Quality(
+        overall=_scores(rows, market),
+        breakdowns={by: {str(key): _scores(own, market) for key, own in rows.groupby(by)} for by in breakdowns},
+        calibration={str(model): _calibration(own, market) for model, own in rows.groupby("model")},
+        unpriced=table["match_id"].nunique() - rows["match_id"].nunique(),
+    )
+
+
+def _arrays(rows: pd.DataFrame, market: Market) -> tuple[Floats, Ints]:
+    won = pd.Index(market.outcomes).get_indexer(pd.Index(rows["result"]))
+    return rows[[f"p_{outcome}" for outcome in market.outcomes]].to_numpy(), won
+
+
+def _scores(rows: pd.DataFrame, market: Market) -> dict[str, Scores]:
+    scores, losses = {}, dict[str, "pd.Series[Any]"]()
+    for model, own in rows.groupby("model"):
+        p, won = _arrays(own, market)
+        loss = losses[str(model)] = pd.Series(scoring.log_losses(p, won), own["match_id"])
+        brier, accuracy = scoring.brier_scores(p, won).mean(), scoring.hits(p, won).mean()
+        scores[str(model)] = Scores(len(own), float(loss.mean()), float(brier), float(accuracy))
+    for model in scores.keys() - {MARKET} if MARKET in scores else ():
+        scores[model].gap, scores[model].gap_margin = scoring.estimate(
+            (losses[model] - losses[MARKET]).dropna().to_numpy()
+        )
+    return scores
+
+
+def _calibration(rows: pd.DataFrame, market: Market) -> dict[int, Bucket]:
+    buckets = scoring.calibration(*_arrays(rows, market))
+    return {tenth: Bucket(bucket.forecasts, bucket.said, *bucket.happened) for tenth, bucket in buckets.items()}
