@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 from models.errors import UserError
 from models.events import Fixture, Forecast, Market, Result
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from models.history import History
+    from models.scoring import Floats
 
 SPORTS = {"atp": "models.tennis.sport", "wta": "models.tennis.sport"}
 
@@ -49,6 +50,25 @@ class Study(Protocol):
         """By every model, of headline matches, as each stood when it opened."""
 
 
+class Range(NamedTuple):
+    low: float
+    high: float
+    log: bool
+
+
+class Search(Protocol):
+    """The part of a recipe that `tune` changes."""
+
+    trials: int  # that a run makes, unless told otherwise
+    measure: str  # what `losses` are, in words
+
+    def ranges(self, start: Any) -> dict[str, Range]:
+        """Around the recipe `start`, by paths such as `bag.rate`."""
+
+    def losses(self, recipe: Any, matches: "pd.DataFrame") -> "Floats":
+        """Of each of these completed headline matches, forecast from earlier ones only."""
+
+
 class Sport(Protocol):
     name: str
     market: Market  # the one that `evaluate` scores and the blend is fitted on
@@ -65,6 +85,8 @@ class Sport(Protocol):
     def can_fit(self, history: "History", cutoff: datetime) -> bool: ...
 
     def study(self, history: "History") -> Study: ...
+
+    def search(self, history: "History", what: str) -> Search: ...
 
     def groups(self, matches: "pd.DataFrame") -> list[str]: ...
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import backtest, demo, evaluate, importing, predict, ratings, replay, report, reproduce, run, train
+from bot.cli import backtest, demo, evaluate, importing, predict, ratings, replay, report, reproduce, run, train, tune
 from bot.cli.terminal import err
 from models.errors import UserError
 
@@ -16,6 +16,7 @@ for name, module in {
     "demo": demo,
     "import": importing,
     "train": train,
+    "tune": tune,
     "predict": predict,
     "ratings": ratings,
     "evaluate": evaluate,

@@ -9,7 +9,7 @@ import msgspec
 
 from models.events import MATCH, Market, Status
 from models.saved import Saved
-from models.sport import Sport, Study
+from models.sport import Search, Sport, Study
 from models.tennis.ensemble import MODELS, Ensemble
 from models.tennis.events import Billing, Play, Surface, TennisFixture, TennisResult
 from models.tennis.recipe import BUILT_IN, Recipe
@@ -51,6 +51,11 @@ class Tennis:
         from models.tennis.study import TennisStudy  # needs pandas, which forecasting does not
 
         return TennisStudy(history, self.recipe)
+
+    def search(self, history: "History", what: str) -> Search:
+        from models.tennis.tuning import search
+
+        return search(history, self.recipe, what)
 
     def groups(self, matches: "pd.DataFrame") -> list[str]:
         return [Surface(surface).name.lower() for surface in matches["surface"].tolist()]
