@@ -48,7 +48,7 @@ def estimate(values: Floats) -> Estimate:
 def calibration(p: Floats, won: Ints, width: float = 0.1) -> dict[int, Bucket]:
     """How often the favourite won, by the chance it was given. Keys count `width`s from zero."""
     said, happened = p.max(axis=1), hits(p, won)
-    steps = np.minimum(said / width, round(1 / width) - 1).astype(int)
+    steps = np.minimum(said / width + 1e-9, round(1 / width) - 1).astype(int)
     chosen = {int(step): steps == step for step in np.unique(steps)}
     return {
         step: Bucket(int(rows.sum()), float(said[rows].mean()), estimate(happened[rows]))

@@ -58,7 +58,7 @@ def _blends(
     ensemble: pd.DataFrame, references: pd.DataFrame, blends: Mapping[str, Blend], market: Market
 ) -> Iterator[dict[str, Any]]:
     """By the same function that prices a bet."""
-    for row in ensemble.join(references, on="match_id", how="inner", rsuffix="_price").to_dict("records"):
+    for row in ensemble.merge(references, on="match_id", suffixes=("", "_price")).to_dict("records"):
         forecast = Forecast(
             **at(row["opens_at"]),
             match_id=row["match_id"],

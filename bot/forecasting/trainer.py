@@ -40,7 +40,7 @@ class Trainer:
         unseen = unseen[unseen["doubt"] == ""].merge(self.history.matches[["match_id", "result", "known_at"]])
         blends = {}
         for source, prices in self._first_prices.items():
-            priced = unseen.join(prices, on="match_id", how="inner", rsuffix="_price")
+            priced = unseen.merge(prices, on="match_id", suffixes=("", "_price"))
             if len(priced) >= FEWEST_MATCHES:
                 blends[source] = self._blend(priced)
         return ModelSwap(**at(cutoff), sport=self.sport.name, model=model.save(), blends=blends)

@@ -19,7 +19,7 @@ def plot_quality(quality: Quality, title: str, path: Path) -> None:
         first.errorbar(said, misses, margins, fmt="o-", capsize=2, linewidth=1, color=colours[model], label=model)
     first.axhline(0, color="grey", linewidth=0.8)
     first.set(title="Calibration", xlabel="Chance given to the favourite", ylabel="Share that won, less that chance")
-    first.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=len(colours), frameon=False)
     for axes, (by, groups) in zip(others, quality.breakdowns.items(), strict=True):
         _gaps(axes, groups, colours)
         axes.set_title(f"By {by}")

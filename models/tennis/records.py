@@ -75,8 +75,8 @@ def questions(matches: "pd.DataFrame", roster: Roster) -> Records:
 
 def targets(records: Records, price_share: float) -> NDArray[np.float64]:
     """Whether `a` won, mixed with the closing probability where there is one."""
-    won: NDArray[np.float64] = 1.0 - records["winner"]
-    return won + price_share * np.nan_to_num(records["close"] - won)
+    won = 1.0 - records["winner"]
+    return np.asarray(won + price_share * np.nan_to_num(records["close"] - won))
 
 
 def from_result(result: TennisResult, roster: Roster) -> Records:

@@ -1,5 +1,6 @@
 """All that past results say about the players of one tour, kept up one result at a time."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from copy import deepcopy
 from datetime import datetime
@@ -70,7 +71,8 @@ class TennisState:
             self._revisions[match_id] = result.revision
         rated = result.status in RATED and MATCH.name in result.winners
         new = records.from_result(result, self.roster) if rated else _NOTHING
-        late = bool(rated and size and new["day"][0] < self.tables.log["day"][size - 1])
+        # Results of one moment go by id, so that the order in which they arrive makes no difference.
+        late = rated and size and (new["day"][0], match_id) < (self.log["day"][-1], self._match_ids[-1])
         if late or match_id in self._rated:
             self._rewrite(match_id, new)
             return True
@@ -87,8 +89,9 @@ class TennisState:
         """Catches up on `matches`, and on the way describes each of `asked`, in order of opening, as it then stood."""
         fresh = [match_id not in self._rated for match_id in matches["match_id"].tolist()]
         matches = matches[matches["status"].isin(RATED) & (matches["result"] != "") & np.array(fresh, bool)]
-        questions = records.questions(asked, self.roster)
-        return self._append(matches["match_id"].tolist(), records.from_table(matches, self.roster), questions)
+        # Results first: players are then numbered, and floats summed, in an order that no later match can change.
+        results = records.from_table(matches, self.roster)
+        return self._append(matches["match_id"].tolist(), results, records.questions(asked, self.roster))
 
     def describe(self, fixture: TennisFixture, at: datetime) -> tuple[Records, Features]:
         """The fixture's record, and its features."""
@@ -155,8 +158,8 @@ class TennisState:
             self._rated.remove(match_id)
             log = np.delete(log, changed)
         if len(new):
-            day = new["day"][0]
-            place = int(np.clip(changed, log["day"].searchsorted(day), log["day"].searchsorted(day, "right")))
+            first, end = (int(log["day"].searchsorted(new["day"][0], side)) for side in ("left", "right"))
+            place = bisect(match_ids, match_id, first, end)
             match_ids.insert(place, match_id)
             log = np.insert(log, place, new)
         self._checkpoints = [point for point in self._checkpoints if point[0] <= min(changed, place)]
