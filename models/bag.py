@@ -6,13 +6,16 @@ function seen from the two sides, so swapping the sides negates its log-odds exa
 
 from collections.abc import Mapping
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import Struct
 
 from models.saved import Arrays
 from models.scoring import Floats
+
+if TYPE_CHECKING:
+    from models.descent import Tensors
 
 
 class BagSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -25,10 +28,39 @@ class BagSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 
 
 def forward(weights: Mapping[str, Any], odd: Any, even: Any, xp: ModuleType = np) -> Any:
-    """Log-odds by row and net. `xp` is numpy to forecast and torch to train, so forecasting needs no torch."""
+    """Log-odds by row and net. `xp` is numpy or torch, so forecasting needs no torch."""
     sided, shared = odd @ weights["odd"], even @ weights["even"] + weights["bias"]
     hidden = (xp.tanh(shared + sided) - xp.tanh(shared - sided)) * weights["out"]
     return hidden.reshape(len(odd), -1, weights["skip"].shape[1]).sum(1) + odd @ weights["skip"]
+
+
+def slopes(weights: "Tensors", odd: Any, even: Any, offset: Any, target: Any, weight: Any) -> "Tensors":
+    """The gradient of the weighted mean log loss of `offset + forward`.
+
+    Written out, it makes fewer passes over the hidden units than autograd. It uses tanh(x) = 2 sigmoid(2x) - 1,
+    since torch's sigmoid can be ten times as fast as its tanh.
+    """
+    import torch
+
+    from models.descent import product
+
+    shape = (len(odd), -1, weights["skip"].shape[1])  # rows, hidden units, nets
+    out = 2 * weights["out"].view(shape[1:])
+    sided, shared = product(odd, weights["odd"]), weights["bias"].addmm(even, weights["even"], beta=2, alpha=2)
+    own, other = shared.add(sided, alpha=2).sigmoid_(), shared.sub_(sided, alpha=2).sigmoid_()
+    hidden = (own - other).view(shape)
+    log_odds = (hidden * out).sum(1).add_(offset).addmm_(odd, weights["skip"])
+    miss = log_odds.sigmoid_().sub_(target).mul_(weight).div_(weight.numel())
+    blame = (miss[:, None] * (2 * out)).view_as(own)
+    own, other = (torch.ops.aten.sigmoid_backward(blame, side) for side in (own, other))
+    shared = own - other
+    return {
+        "odd": product(odd.T, own.add_(other)),
+        "even": product(even.T, shared),
+        "bias": shared.sum(0),
+        "out": 2 * hidden.mul_(miss[:, None]).sum(0).view(-1),
+        "skip": odd.T @ miss,
+    }
 
 
 def train_bag(
@@ -37,7 +69,7 @@ def train_bag(
     """Learns what to add to the log-odds `offset`. Also gives that for each row from the nets that never saw it."""
     import torch
 
-    from models.descent import descend
+    from models.descent import follow
 
     random = np.random.default_rng(seed)
     draws = random.poisson(1.0, (len(odd), settings.nets))  # each net's own bootstrap sample, as row weights
@@ -50,15 +82,15 @@ def train_bag(
         "out": random.normal(0, 0.05, width),
         "skip": np.zeros((odd.shape[1], settings.nets)),
     }
-    columns = (odd, even, offset[:, None], np.broadcast_to(target[:, None], draws.shape), draws * weight[:, None])
-    data = [torch.tensor(column, dtype=torch.float32) for column in columns]
+    columns = (odd, even, offset[:, None], target[:, None], draws * weight[:, None])
+    data = [np.ascontiguousarray(column, np.float32) for column in columns]
 
-    def loss(weights: Mapping[str, torch.Tensor], rows: Any) -> torch.Tensor:
-        x, z, base, y, w = (column[rows] for column in data)
-        return torch.nn.functional.binary_cross_entropy_with_logits(base + forward(weights, x, z, torch), y, w)
+    def on_batch(weights: "Tensors", rows: Any) -> "Tensors":
+        return slopes(weights, *(torch.from_numpy(column.take(rows, 0)) for column in data))
 
     steps = -(-len(odd) // settings.batch)
     batches = [rows for _ in range(settings.epochs) for rows in np.array_split(random.permutation(len(odd)), steps)]
-    weights = descend(start, loss, batches, settings.rate, settings.decay)
-    unseen = draws == 0
-    return weights, (forward(weights, odd, even) * unseen).sum(1) / unseen.sum(1)
+    weights = follow(start, on_batch, batches, settings.rate, settings.decay)
+    pieces = zip(*(np.array_split(column, steps) for column in data[:2]), strict=True)  # each fits in the cache
+    log_odds, unseen = np.concatenate([forward(weights, *piece) for piece in pieces]), draws == 0
+    return weights, (log_odds * unseen).sum(1) / unseen.sum(1)
