@@ -28,7 +28,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")] = "GBP"
     bankroll: Amount = 1000.0
     timezone: str = "UTC"
-    journal_megabytes: Annotated[int, Meta(ge=1)] = 1000
+    journal_megabytes: Annotated[float, Meta(gt=0, le=1e9)] = 1000
     betting: Rules = Rules()
     paper: Paper = Paper()
 

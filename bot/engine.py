@@ -48,14 +48,13 @@ class Engine:
         for bet in [bet for bet in self._core.bankroll.bets.values() if bet.pending]:
             for report in await self._venue.reconcile(bet.intent):
                 await self.see(report)
-        began, pump = None, asyncio.create_task(self._pump(feed))
+        pump = asyncio.create_task(self._pump(feed))
         try:
             while (event := await self._inbox.get()) is not None and not self._stopping:
                 if opening and not self._core.bankroll.capital:
                     await self.see(opening)
                 await self.see(event)
-                began = began or self._reached
-                if self._journal and self._journal.full and self._reached != began:
+                if self._journal and self._journal.full:
                     self.stop()
             await self._ledger.commit(self._reached)
             if not self._stopping:
@@ -74,11 +73,11 @@ class Engine:
         """Passes one outside event through the core, commits what came of it, and only then sends any orders."""
         self._reached = max(self._reached or event.known_at, event.known_at)
         self._core.bus.publish(event)
-        orders, self._orders = self._orders, []
         if self._ledger.due:
             await self._ledger.commit(self._reached)
         if self._journal:  # after the commit, so that it never runs ahead of the ledger
             self._journal.write(event)
+        orders, self._orders = self._orders, []
         for intent in orders:
             log.debug("Sending an order", ref=intent.ref, book=intent.book, odds=intent.odds, stake=intent.stake)
             for report in await self._venue.place(intent):

@@ -7,6 +7,7 @@ import struct
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,7 +15,6 @@ import msgspec
 import structlog
 
 from bot.config import Config
-from bot.events import ModelSwap, Snapshot
 from models.errors import UserError
 from models.events import Event
 from models.sport import find_sport
@@ -38,19 +38,14 @@ class Opening(Event, frozen=True, kw_only=True):
 
 
 class Journal:
-    def __init__(self, file: BinaryIO, room: int) -> None:
+    def __init__(self, file: BinaryIO, room: int, since: datetime) -> None:
         self._file = file
+        self._since = since
         self._room = room
 
     @property
     def full(self) -> bool:
         return self._room <= 0
-
-    def begin(self, opening: Opening, booked: Iterable[Event]) -> None:
-        room = self._room
-        for event in (opening, *booked):
-            self.write(event)
-        self._room = room
 
     def write(self, event: Event) -> None:
         body = msgspec.msgpack.encode((type(event).__name__, event))
@@ -58,12 +53,12 @@ class Journal:
             body = zlib.compress(body, level=1)
         self._file.write(HEAD.pack(len(body), ~len(body), zlib.crc32(body)) + body)
         self._file.flush()
-        if not isinstance(event, Snapshot | ModelSwap):  # or a small budget would be spent before play began
+        if event.known_at > self._since:  # or catching up could fill every file before play moved on
             self._room -= len(body)
 
 
 @contextmanager
-def new_journal(folder: Path, budget: int) -> Iterator[Journal]:
+def new_journal(folder: Path, budget: int, opening: Opening, booked: Iterable[Event]) -> Iterator[Journal]:
     """The next numbered file in `folder`. The oldest go, to keep the folder near `budget` bytes."""
     folder.mkdir(parents=True, exist_ok=True)
     files = sorted(folder.glob("[0-9]" * 6 + ".journal"))
@@ -73,7 +68,10 @@ def new_journal(folder: Path, budget: int) -> Iterator[Journal]:
         files.pop(0).unlink()
     with (folder / f"{number:06}.journal").open("xb") as file:
         file.write(MAGIC)
-        yield Journal(file, room)
+        journal = Journal(file, room, opening.known_at)
+        for event in (opening, *booked):
+            journal.write(event)
+        yield journal
 
 
 def read_journal(path: Path) -> tuple[Opening, Iterator[Event]]:

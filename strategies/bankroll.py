@@ -42,11 +42,15 @@ class Bet(Struct, frozen=True):
         return not (self.fill and self.fill.done)
 
     @property
+    def unmatched(self) -> int:
+        """The stake that may yet be matched."""
+        return self.intent.stake - self.stake if self.pending else 0
+
+    @property
     def risked(self) -> int:
         """The liability of what is matched, and of what may yet be."""
-        unmatched = self.intent.stake - self.stake if self.pending else 0
         side = self.intent.side
-        return liability(side, self.stake, self.odds) + liability(side, unmatched, self.intent.odds)
+        return liability(side, self.stake, self.odds) + liability(side, self.unmatched, self.intent.odds)
 
     @property
     def reserved(self) -> int:

@@ -13,6 +13,7 @@ class Quotes(Event, frozen=True, kw_only=True):
     match_id: str
     market: str
     books: dict[str, dict[str, float]]  # book -> outcome -> decimal odds
+    in_play: bool = False  # play may begin before the listed start
 
 
 class Side(StrEnum):
@@ -56,6 +57,11 @@ class Intent(Event, frozen=True, kw_only=True):
     @property
     def pick(self) -> str:
         return {"a": self.a_name, "b": self.b_name}.get(self.selection, self.selection)
+
+    @property
+    def pick_id(self) -> str:
+        """What identifies the selection where the two sides are listed the other way round."""
+        return {"a": self.a, "b": self.b}.get(self.selection, self.selection)
 
 
 class Fill(Event, frozen=True, kw_only=True):

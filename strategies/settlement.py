@@ -1,7 +1,7 @@
 """What a result is worth to the bets on it, by each book's rules."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import inf
 
 from models.events import Result, Status
@@ -18,14 +18,12 @@ def verdict(intent: Intent, result: Result, terms: Terms) -> Verdict:
     winner = result.winners.get(intent.market)
     if winner is None or not (result.status is Status.COMPLETED or retirement_stands):
         return Verdict.VOID
-    # Compared by competitor, because a result may list the two sides the other way round.
     victor = {"a": result.a, "b": result.b}.get(winner, winner)
-    picked = {"a": intent.a, "b": intent.b}.get(intent.selection, intent.selection)
-    return Verdict.WON if (picked == victor) == (intent.side is Side.BACK) else Verdict.LOST
+    return Verdict.WON if (intent.pick_id == victor) == (intent.side is Side.BACK) else Verdict.LOST
 
 
 def settle(
-    bets: Sequence[Bet], result: Result, terms_at: Callable[[str], Terms], close_p: Callable[[Intent], float | None]
+    bets: Sequence[Bet], result: Result, terms_at: Callable[[str], Terms], closes: Mapping[str, float | None]
 ) -> Iterator[Settlement]:
     """One settlement for each matched bet. Commission is on a market's net winnings, shared among its winners."""
     markets = defaultdict(list)
@@ -47,7 +45,7 @@ def settle(
                 verdict=outcome,
                 winnings=amount,
                 commission=share,
-                close_p=bet.settlement.close_p if bet.settlement else close_p(bet.intent),
+                close_p=bet.settlement.close_p if bet.settlement else closes[bet.intent.ref],
                 revision=result.revision,
             )
 

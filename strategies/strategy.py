@@ -8,7 +8,7 @@ from msgspec import Struct
 from models.events import Fixture, Forecast, Market
 from strategies.blend import Blend
 from strategies.kelly import edge, net_odds
-from strategies.prices import Odds
+from strategies.prices import Odds, is_sound
 from strategies.reference import Reference, reference
 from strategies.rules import Rules
 
@@ -44,8 +44,9 @@ class Opportunity:
     rules: Rules
 
     def offers(self) -> Iterator[Offer]:
+        """At the user's books, but for any whose prices cannot all be right."""
         for book in sorted(self.board):
-            if book in self.rules.books or not self.rules.books:
+            if (book in self.rules.books or not self.rules.books) and is_sound(self.board[book]):
                 commission = self.rules.terms_at(book).commission
                 for selection in self.market.outcomes:
                     odds = self.board[book][selection]

@@ -47,9 +47,9 @@ def command(
         references=listed(reference) or None,
     )
     with progress() as step:
-        step("Replaying history")
         chosen = sport_at_home(home, sport, first)
         playback = HistoryPlayback(home, chosen, store.load(home, sport), period, config.betting, step)
+        step("Replaying history")
         record = asyncio.run(backtest(config, playback))
     if csv:
         write_bets(csv, record.bets)

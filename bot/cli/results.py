@@ -20,7 +20,7 @@ def show_summary(title: str, summary: "Summary") -> None:
         clv = (
             "none: no bet has a later price"
             if summary.clv is None
-            else f"{summary.clv:+.2%} on {summary.with_close:,} bets"
+            else f"{summary.clv:+.2%} on {summary.with_close:,} of {summary.bets:,} bets"
         )
         rows += [
             ("ROI", str(summary.roi)),

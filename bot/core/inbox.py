@@ -29,7 +29,7 @@ class Inbox:
     async def put(self, event: Event) -> None:
         key: Hashable = next(self._tickets)
         if self._collapse and isinstance(event, Quotes):
-            key = (event.source, event.match_id, event.market)
+            key = (event.source, event.match_id, event.market, event.in_play)
         while len(self._waiting) >= self._capacity and key not in self._waiting:
             self._has_room.clear()
             await self._has_room.wait()

@@ -18,11 +18,12 @@ from strategies.strategy import Opportunity
 
 
 class Trader:
-    def __init__(self, bus: Bus, markets: Markets, bankroll: Bankroll, rules: Rules) -> None:
+    def __init__(self, bus: Bus, markets: Markets, bankroll: Bankroll, rules: Rules, since: datetime | None) -> None:
         self._bus = bus
         self._markets = markets
         self._bankroll = bankroll
         self._rules = rules
+        self._since = since
         self._strategy = find_strategy(rules.strategy)
         self._controls = usual_controls()
         self._blends: dict[str, dict[str, Blend]] = {}
@@ -32,7 +33,7 @@ class Trader:
 
     def on_news(self, news: Quotes | Forecast) -> None:
         market, now = self._markets.find(news.match_id, news.market), news.known_at
-        if not (market and market.board and now < market.fixture.starts_at):
+        if not (market and market.takes_bets(now)) or (self._since and now < self._since):
             return
         # Kelly sizes the whole position, so a second bet on the market would stake the same edge twice.
         if any(bet.risked and bet.intent.market == news.market for bet in self._bankroll.on_match(news.match_id)):

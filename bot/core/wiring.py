@@ -1,7 +1,7 @@
 """Who hears what, and in which order. The whole way from a quote to an intent can be read here."""
 
 from collections.abc import Iterable
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 
 from bot.core.bookkeeper import Bookkeeper
 from bot.core.bus import Bus
@@ -16,14 +16,16 @@ from strategies.rules import Rules
 
 
 class Core:
-    """`past` is what the ledger already holds."""
+    """`past` is what the ledger already holds. Events known before `since` restore the markets, and place no bet."""
 
-    def __init__(self, rules: Rules, zone: tzinfo, past: Iterable[MoneyEvent] = ()) -> None:
+    def __init__(
+        self, rules: Rules, zone: tzinfo, past: Iterable[MoneyEvent] = (), since: datetime | None = None
+    ) -> None:
         self.bus = bus = Bus()
         self.bankroll = bankroll = Bankroll(past, zone)
         self.markets = markets = Markets(bus)
         self.scorer = scorer = Scorer(bus)
-        trader = Trader(bus, markets, bankroll, rules)
+        trader = Trader(bus, markets, bankroll, rules, since)
         bookkeeper = Bookkeeper(bus, markets, bankroll, rules)
 
         bus.subscribe(Snapshot, scorer.on_snapshot)
@@ -46,5 +48,5 @@ class Core:
 
         bus.subscribe(Deposit, bookkeeper.on_money)
         bus.subscribe(Intent, bookkeeper.on_money)
-        bus.subscribe(Fill, bookkeeper.on_money)
+        bus.subscribe(Fill, bookkeeper.on_fill)
         bus.subscribe(Settlement, bookkeeper.on_money)

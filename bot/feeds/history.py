@@ -1,7 +1,7 @@
 """Plays imported history: each fixture, price and result at the moment that it became known."""
 
 import heapq
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import AsyncExitStack
 from datetime import datetime
 from operator import attrgetter
@@ -44,7 +44,7 @@ class HistoryPlayback:
         _check_books(rules, set(self._prices["book"].unique()), set(history.prices["book"].unique()))
         self.sports: tuple[str, ...] = (sport.name,)
         self.start: datetime = self._offered["opens_at"].min().to_pydatetime()
-        self.end: datetime | None = self._offered["known_at"].max().to_pydatetime()
+        self.end: datetime = self._offered["known_at"].max().to_pydatetime()
         self._home, self._sport, self._history, self._step = home, sport, history, step
         self._uses_model = find_strategy(rules.strategy).uses_model
         self._snapshots = Snapshots(home, sport)
@@ -61,9 +61,7 @@ class HistoryPlayback:
                 yield Snapshot(**at(since), sport=self._sport.name, state=state)
                 yield structs.replace(first, known_at=since)
                 del state
-            # At one moment results come first, then fixtures, then prices: `merge` keeps that order.
-            streams = (self._results(since, awaited), self._fixtures(since), self._quotes(since))
-            for event in heapq.merge(*streams, key=known_at):
+            for event in self._play(since, awaited):
                 while due and due[0] <= event.known_at:
                     yield await anext(models)
                     del due[0]
@@ -73,6 +71,20 @@ class HistoryPlayback:
         if state := scorer.states.get(self._sport.name):
             self._snapshots.keep_run(state, reached)
 
+    def _play(self, since: datetime, awaited: Set[str]) -> Iterator[Event]:
+        matches = self._offered[self._offered["known_at"] >= since]
+        prices = self._prices[self._prices["match_id"].isin(matches["match_id"])]
+        opened, quoted = matches["opens_at"] < since, prices["at"] < since
+        yield from self._fixtures(matches[opened], since)
+        yield from self._quotes(prices[quoted])
+        # At one moment results come first, then fixtures, then prices: `merge` keeps that order.
+        streams = (
+            self._results(since, awaited),
+            self._fixtures(matches[~opened], since),
+            self._quotes(prices[~quoted]),
+        )
+        yield from heapq.merge(*streams, key=known_at)
+
     def _results(self, since: datetime, awaited: Set[str]) -> Iterator[Event]:
         matches = self._history.matches
         wanted = (matches["known_at"] >= since) & (matches["known_at"] <= self.end)
@@ -80,18 +92,20 @@ class HistoryPlayback:
             wanted &= matches["match_id"].isin(self._offered["match_id"])
         overdue = matches["match_id"].isin(awaited) & (matches["known_at"] <= self.end)
         for chunk in _chunks(matches[wanted | overdue]):
-            yield from self._sport.results(chunk)
+            yield from _no_sooner(self._sport.results(chunk), since)
 
-    def _fixtures(self, since: datetime) -> Iterator[Event]:
-        unfinished = self._offered[self._offered["known_at"] >= since].sort_values(["opens_at", "match_id"])
-        for chunk in _chunks(unfinished):
-            for fixture in self._sport.fixtures(self._history, chunk):
-                yield fixture if fixture.known_at >= since else structs.replace(fixture, known_at=since)
+    def _fixtures(self, matches: pd.DataFrame, since: datetime) -> Iterator[Event]:
+        for chunk in _chunks(matches.sort_values(["opens_at", "match_id"])):
+            yield from _no_sooner(self._sport.fixtures(self._history, chunk), since)
 
-    def _quotes(self, since: datetime) -> Iterator[Event]:
+    def _quotes(self, prices: pd.DataFrame) -> Iterator[Event]:
         market = self._sport.market
-        for match_id, moment, board in boards(self._prices[self._prices["at"] >= since], market):
+        for match_id, moment, board in boards(prices, market):
             yield Quotes(**at(moment), source="history", match_id=match_id, market=market.name, books=board)
+
+
+def _no_sooner(events: Iterable[Event], since: datetime) -> Iterator[Event]:
+    return (event if event.known_at >= since else structs.replace(event, known_at=since) for event in events)
 
 
 def _chunks(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -101,7 +115,7 @@ def _chunks(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def _check_books(rules: Rules, in_period: set[str], ever: set[str]) -> None:
     """A misspelt book would otherwise look like a strategy that found nothing."""
     have = f"The files have: {', '.join(sorted(in_period))}."
-    for book in (*rules.books, *(source for source in rules.references if source not in USUAL_SOURCES)):
+    for book in (*rules.books, *rules.terms, *(source for source in rules.references if source not in USUAL_SOURCES)):
         if book not in ever and not is_known(book):
             raise UserError(f"There is no book {book!r}. {have}")
     if rules.books and not in_period & set(rules.books):

@@ -7,20 +7,20 @@ from pathlib import Path
 from bot.core.scorer import Scorer
 from bot.feeds.playback import Feed
 from bot.journal import read_journal
-from strategies.events import MoneyEvent, Quotes
+from strategies.events import MoneyEvent
 
 
 class JournalPlayback:
     def __init__(self, path: Path) -> None:
-        opening, _ = read_journal(path)
+        opening, events = read_journal(path)
         self.sports, self.start = opening.sports, opening.known_at
-        self.end: datetime | None = None
+        self.end = max((event.known_at for event in events), default=self.start)
         self._path = path
 
     async def events(self, since: datetime, awaited: Set[str]) -> Feed:
-        """All before `since` but its prices passes at once, which restores the state and can place no bet."""
+        """All before `since` passes at once, which restores the state."""
         for event in read_journal(self._path)[1]:
-            if not isinstance(event, MoneyEvent) and (event.known_at >= since or not isinstance(event, Quotes)):
+            if not isinstance(event, MoneyEvent):
                 yield event
 
     def stopped(self, scorer: Scorer, reached: datetime) -> None:

@@ -13,10 +13,10 @@ Feed = AsyncGenerator[Event, None]
 class Playback(Protocol):
     sports: tuple[str, ...]
     start: datetime
-    end: datetime | None  # if it is known beforehand
+    end: datetime
 
     def events(self, since: datetime, awaited: Set[str]) -> Feed:
-        """From `since` on, that moment included, with whatever the core must first be told again.
+        """From `since` on, that moment included, after the fixtures and prices of the markets then open.
 
         `awaited` are the matches with open bets, whose results are wanted even if they came earlier.
         """

@@ -37,15 +37,15 @@ class Ledger:
         self._batch = batch
         self._entries = 0
         self._queued: list[Entry | Refusal] = []
-        self._last_refusals: set[tuple[Any, ...]] = set()
+        self._last_refusals: set[tuple[datetime, str, str]] = set()
 
     @property
     def due(self) -> bool:
         return len(self._queued) >= self._batch
 
     def record(self, event: Entry | Refusal) -> None:
-        # A restart sees the last moment's events again.
-        if isinstance(event, Entry) or tuple(_row(tables.refusals, event).values()) not in self._last_refusals:
+        # A restart sees the last moment's events again, with less of the day's limit left.
+        if isinstance(event, Entry) or (event.known_at, event.match_id, event.market) not in self._last_refusals:
             self._queued.append(event)
 
     async def commit(self, reached: datetime | None) -> None:
@@ -107,7 +107,9 @@ class Ledger:
             self.currency, self.reached = currency, cover.reached if cover else None
             self._entries = await self._connection.scalar(select(func.max(tables.entries.c.id))) or 0
             latest = select(tables.refusals).where(tables.refusals.c.known_at == self.reached)
-            self._last_refusals = {tuple(row) for row in await self._connection.execute(latest)}
+            self._last_refusals = {
+                (row.known_at, row.match_id, row.market) for row in await self._connection.execute(latest)
+            }
 
 
 def _row(table: Table, event: object) -> dict[str, Any]:

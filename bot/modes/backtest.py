@@ -1,9 +1,11 @@
 """History on the simulated clock, with the paper venue and a throwaway ledger."""
 
+from bot.alerts.logs import log_fault
 from bot.clock import SimulatedClock
 from bot.config import Config
 from bot.core.wiring import Core
 from bot.engine import Engine
+from bot.events import Fault
 from bot.feeds.playback import Playback
 from bot.ledger.ledger import throwaway_ledger
 from bot.ledger.statement import Statement, statement
@@ -13,6 +15,7 @@ from bot.venues.paper import PaperVenue
 async def backtest(config: Config, playback: Playback) -> Statement:
     async with throwaway_ledger(config.currency) as ledger:
         core = Core(config.betting, config.zone)
+        core.bus.subscribe(Fault, log_fault)
         engine = Engine(core, ledger, PaperVenue(core.markets, config.paper), SimulatedClock(playback.start))
         await engine.run(playback.events(playback.start, frozenset()), config.opening_deposit(playback.start))
         return await statement(ledger)

@@ -40,7 +40,7 @@ class PaperRun:
     async def trade(self) -> Statement:
         with _only_bot(self._home), _on_interrupt(self.stop):
             async with open_ledger(ledger_path(self._home), self._config.currency) as ledger:
-                if ledger.reached and self._playback.end and ledger.reached > self._playback.end:
+                if ledger.reached and ledger.reached > self._playback.end:
                     raise UserError(
                         f"The paper ledger has already reached {ledger.reached:%Y-%m-%d}, and time does not run back. "
                         "Use `fairline backtest`, or set FAIRLINE_HOME to another folder."
@@ -59,10 +59,10 @@ class PaperRun:
         config, playback = self._config, self._playback
         since = max(playback.start, ledger.reached or playback.start)
         past = [entry.cause for entry in await ledger.entries()]
-        core = Core(config.betting, config.zone, past)
+        core = Core(config.betting, config.zone, past, since)
         awaited = {bet.intent.match_id for bet in core.bankroll.bets.values() if bet.reserved}
-        with new_journal(self._home / "journal", config.journal_megabytes * MEGABYTE) as journal:
-            journal.begin(Opening(**at(since), config=config, sports=playback.sports, booked=len(past)), past)
+        opening = Opening(**at(since), config=config, sports=playback.sports, booked=len(past))
+        with new_journal(self._home / "journal", round(config.journal_megabytes * MEGABYTE), opening, past) as journal:
             venue, clock = PaperVenue(core.markets, config.paper), WallClock(since, self._speed)
             self._engine = engine = Engine(core, ledger, venue, clock, journal)
             self._watch(core)

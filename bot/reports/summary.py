@@ -48,7 +48,7 @@ def summarise(record: Statement) -> Summary:
     return Summary(
         currency=record.currency,
         bets=len(bets),
-        won=sum(bet.profit > 0 for bet in bets),
+        won=sum(bet.status == Verdict.WON for bet in bets),
         void=len(record.bets) - len(bets) - unsettled,
         open=unsettled,
         turnover=sum(bet.stake for bet in bets) / MINOR,
