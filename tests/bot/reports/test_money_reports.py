@@ -1,0 +1,98 @@
+import csv
+from datetime import date, timedelta
+from io import StringIO
+from zoneinfo import ZoneInfo
+
+import pytest
+from rich.console import Console
+
+from bot.alerts.terminal import TerminalAlerts
+from bot.events import Entry
+from bot.ledger.statement import Statement
+from bot.reports.csv_files import write_bets
+from bot.reports.daily import daily_report
+from bot.reports.summary import summarise
+from models.events import Status
+from tests.builders import EVENS, Desk, bet, fill, fixture, intent, quotes, result, trade
+
+LONDON = ZoneInfo("Europe/London")
+FIRST = date(2021, 7, 1)
+
+
+def record_of(*events):
+    return Statement("GBP", Desk(*events).said(Entry))
+
+
+def test_the_summary_counts_won_and_lost_bets_only():
+    record = record_of(
+        *(*bet(10_00, 4.0), *bet(20_00, ref="n/1"), *bet(ref="o/1"), *bet(ref="p/1"), *bet(ref="q/1")),
+        *(intent(ref="r/1"), fill(0, ref="r/1")),
+        *(result("a"), result("b", "n"), result("a", "o"), result("a", "p", status=Status.WALKOVER)),
+    )
+    summary = summarise(record)
+    assert (summary.bets, summary.won, summary.void, summary.open) == (3, 2, 1, 1)
+    assert (summary.turnover, summary.profit, summary.bankroll, summary.drawdown) == (40, 20, 1020, 0)
+    assert (summary.roi.value, summary.roi_without_best.value) == pytest.approx((0.5, -1 / 3))
+    assert summary.expected_roi == pytest.approx(0.375)
+
+
+def test_a_bankroll_that_halves_on_the_first_day_shows_a_drawdown_of_a_half():
+    assert summarise(record_of(*bet(500_00), result("b"))).drawdown == 0.5
+
+
+async def test_closing_line_value_comes_through_the_store(home):
+    prices = quotes(), quotes("n"), quotes(when=12, pinnacle=EVENS)
+    summary = summarise(await trade(home, fixture(), fixture("n"), *prices, result(), result(match="n")))
+    assert (summary.clv, summary.with_close, summary.bets) == (pytest.approx(0.05), 1, 2)
+
+
+@pytest.mark.parametrize(("zone", "profits"), [("UTC", [12.5, 0]), ("Europe/London", [0, 12.5])])
+async def test_a_settlement_belongs_to_its_local_day(home, zone, profits):
+    record = await trade(home, fixture(), quotes(), result(when=23.5))
+    assert [daily_report(record, FIRST + timedelta(days), ZoneInfo(zone)).profit for days in (0, 1)] == profits
+
+
+def test_a_day_shows_its_bets_as_they_stood_and_a_correction_as_a_change():
+    record = record_of(*bet(10_00, 2.5), result(when=30), result("b", when=60, revision=1))
+    days = [daily_report(record, FIRST + timedelta(days), LONDON) for days in range(3)]
+    assert [(day.bets[0].status, day.profit, day.open_liability, day.placed) for day in days] == [
+        ("open", 0, 10, 1),
+        ("won", 15, 0, 0),
+        ("lost", -25, 0, 0),
+    ]
+
+
+def test_daily_figures_sum_to_the_total_across_a_clock_change():
+    eve = date(2021, 10, 30)
+    hours = [(eve - FIRST).days * 24 + offset + 0.5 for offset in range(60)]
+    events = [(*bet(1_00, 2.5, f"{when}/1", when), result("ab"[int(when) % 2], str(when), when)) for when in hours]
+    record = record_of(*(event for match in events for event in match))
+    days = [daily_report(record, eve + timedelta(days), LONDON) for days in range(3)]
+    assert [day.placed for day in days] == [23, 25, 12]
+    assert sum(day.profit for day in days) == summarise(record).profit == 15
+    assert [day.opening_bankroll for day in days] == [1000, *(day.closing_bankroll for day in days[:-1])]
+
+
+def test_the_bets_csv_keeps_a_formula_as_text_and_a_loss_as_a_number(tmp_path):
+    write_bets(tmp_path / "bets.csv", record_of(*bet(a_name="=1+1", b_name='Bravo, "B"'), result("b")).bets)
+    assert list(csv.reader((tmp_path / "bets.csv").read_text().splitlines())) == [
+        "placed_at,date,match_id,league,a,b,selection,side,book,odds,stake,p,close_p,status,profit".split(","),  # noqa: SIM905
+        [
+            *("2021-07-01T01:00:00+00:00", "2021-07-01", "m", "SIM", "'=1+1", 'Bravo, "B"'),
+            *("a", "back", "unibet", "2", "10.00", "0.55", "", "lost", "-10.00"),
+        ],
+    ]
+
+
+def test_alerts_tell_of_bets_settlements_and_faults_with_names_as_text():
+    desk, screen = Desk(), StringIO()
+    TerminalAlerts(Console(file=screen, width=200), desk.core)
+    desk.see(*bet(a_name="[red]"), intent(ref="n/1"), fill(0, ref="n/1"), fill(ref="o/1"))
+    desk.see(result(), result("b", when=20, revision=1))
+    assert [" ".join(line.split()[1:]) for line in screen.getvalue().splitlines()] == [
+        "01:00 BET 10.00 [red] at 2.00 with unibet | [red] v Ben Bravo | a test",
+        "01:00 MISS Abe Alpha at 2.00 with unibet was gone | Abe Alpha v Ben Bravo",
+        "01:00 FAULT A fill for o/1 fits no order: not booked",
+        "14:00 WON +10.00 [red], bankroll 1,010.00",
+        "20:00 LOST -10.00 [red], bankroll 990.00 | corrected result",
+    ]

@@ -1,0 +1,61 @@
+import tomllib
+from math import nan
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from bot.config import Config, load_config, with_options
+from models.errors import UserError
+from strategies.books import Terms
+
+PROFILE = Path(__file__).parents[2] / "config" / "paper.toml"
+
+
+def load(folder, text, encoding="utf-8"):
+    (folder / "fairline.toml").write_text(text, encoding)
+    return load_config(folder)
+
+
+def test_the_paper_profile_shows_every_setting_at_its_default(tmp_path):
+    shown = tomllib.loads(PROFILE.read_text())
+    shown["betting"]["terms"] = {}  # an example in comments
+    assert shown == msgspec.json.decode(msgspec.json.encode(Config()))
+    assert load_config(tmp_path) == load(tmp_path, "") == load(tmp_path, PROFILE.read_text()) == Config()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_is_read_as_editors_save_it(tmp_path, encoding):
+    assert load(tmp_path, "# No more than £250 in all\r\nbankroll = 250\r\n", encoding).bankroll == 250
+
+
+def test_options_override_the_file_and_a_term_left_out_keeps_the_books_own(tmp_path):
+    config = load(tmp_path, 'bankroll = 50\n[betting]\nbooks = ["PS"]\n[betting.terms.B365]\ncommission = 0.1')
+    config = with_options(config, bankroll=None, books=("B365",), slippage=0)
+    assert (config.bankroll, config.betting.books, config.paper.slippage) == (50, ("bet365",), 0)
+    assert config.betting.terms_at("bet365") == Terms(0.1, "full-match")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("bankroll = ", "Invalid value"),
+        ("bankrol = 5", "unknown field `bankrol`"),
+        ("bankroll = -5", "bankroll"),
+        ("bankroll = nan", "bankroll"),
+        ('currency = "pounds"', "currency"),
+        ('timezone = "Europe"', "no time zone 'Europe'"),
+        ("[betting]\nkelly_fraction = 25", "betting.kelly_fraction"),
+        ('[betting]\nstrategy = "hunch"', "Choose from: value, price-only"),
+        ('[betting.terms.bwin]\nretirement = "never"', "retirement"),
+    ],
+)
+def test_a_wrong_setting_is_named_with_its_file(tmp_path, text, message):
+    with pytest.raises(UserError, match=f"fairline.toml: .*{message}"):
+        load(tmp_path, text)
+
+
+@pytest.mark.parametrize(("name", "value"), [("slippage", 1), ("slippage", nan), ("bankroll", 0), ("bankroll", 1e30)])
+def test_options_are_checked_like_settings(name, value):
+    with pytest.raises(UserError, match=name):
+        with_options(Config(), **{name: value})

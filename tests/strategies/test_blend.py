@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from bot.events import at
+from models.events import Forecast
+from strategies.blend import Blend, blended, fit_blend
+from strategies.reference import Reference
+from tests.builders import START, odds
+
+PRICE = Reference("pinnacle", odds(0.5, 0.5))
+
+
+def forecast(*chances, uncertainty=0.5, doubt=""):
+    facts = {"probabilities": odds(*chances), "uncertainty": uncertainty, "doubt": doubt}
+    return Forecast(**at(START), match_id="m", market="match", **facts)
+
+
+@pytest.mark.parametrize(
+    ("view", "p"),
+    [
+        (forecast(0.8, 0.2), 2 / 3),  # half way, in log-odds
+        (forecast(0.8, 0.2, uncertainty=1.0), 2**0.25 / (1 + 2**0.25)),
+        (forecast(0.8, 0.2, uncertainty=0.01), 0.8),  # and never past the forecast
+        (forecast(0.8, 0.2, doubt="a player is unknown"), 0.5),
+        (None, 0.5),
+    ],
+)
+def test_a_forecast_moves_the_price_as_far_as_it_is_trusted(view, p):
+    assert blended(PRICE, view, {"pinnacle": Blend(1.0, 0.125)})[0] == pytest.approx(odds(p, 1 - p))
+
+
+def test_a_model_that_has_earned_no_blend_has_no_say():
+    assert blended(PRICE, forecast(0.8, 0.2), {}) == (PRICE.probabilities, "pinnacle's price alone")
+
+
+def test_a_forecast_must_be_a_distribution():
+    with pytest.raises(ValueError, match="not a probability distribution"):
+        forecast(0.374, 0.698, -0.072)
+
+
+@pytest.mark.parametrize("deserved", [0.0, 0.5])
+def test_the_fit_finds_the_say_that_the_model_deserves(deserved):
+    random, ones = np.random.default_rng(0), np.ones(20_000)
+    price, opinion = random.normal(size=(2, len(ones)))
+    b_won = random.random(len(ones)) > expit(price + deserved * opinion)
+    prices, forecasts = (expit(np.stack([logit, -logit], axis=1)) for logit in (price, price + opinion))
+    blend = fit_blend(prices, forecasts, ones, b_won.astype(int), ones)
+    assert (blend.market, blend.model) == pytest.approx((1.0, deserved), abs=0.05)
