@@ -1,5 +1,6 @@
 """The commands, and the one place where a user's mistake becomes a message."""
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -47,6 +48,8 @@ def fairline(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell is no reason to stop
     try:
         app()
     except UserError as error:

@@ -1,5 +1,6 @@
 """Results go to stdout, progress and logs to stderr. Markup is off, so a name such as `[red]` stays text."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -30,7 +31,7 @@ def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def show_json(data: object) -> None:
-    print(msgspec.json.encode(data).decode())
+    sys.stdout.buffer.write(msgspec.json.encode(data) + b"\n")  # UTF-8, whatever the locale
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from functools import cached_property
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -90,12 +91,13 @@ def forecast_file(predictor: Predictor, path: Path, warn: Callable[[str], None])
 
     table = read_table(path, required=("date", "a", "b"))
     texts = (table.texts(column) for column in ("league", "a", "b", "surface", "best_of"))
+    sets = table.numbers("best_of")
     found, cautions = [], dict[str, list[int]]()
     for row, (day, league, a, b, surface, best_of) in enumerate(zip(table.dates("date"), *texts, strict=True)):
         try:
             if day is None:
                 raise UserError(f"{table.texts('date')[row]!r} is not a date.")
-            billing = billing_for(surface, best_of.replace(",", ".").partition(".0")[0])
+            billing = billing_for(surface, best_of if isnan(sets[row]) else f"{sets[row]:g}")
         except UserError as error:
             raise UserError(f"{table.where(row)}: {error}") from error
         try:
