@@ -71,6 +71,8 @@ class Forecast(Event, frozen=True, kw_only=True):
     market: str
     probabilities: Probabilities
     uncertainty: float  # standard deviation of the log-odds
+    # Log-weights by outcome: how far past prices have erred in matches like this one, beyond what the forecast shows.
+    tilt: dict[str, float] = {}
     doubt: str = ""  # why this forecast must not move a stake, such as stale history
 
     def __post_init__(self) -> None:

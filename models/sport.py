@@ -40,7 +40,8 @@ class Model(Protocol):
 class Study(Protocol):
     """A history, described once for any number of fits.
 
-    Its tables of forecasts have `match_id`, `model`, a column per outcome, `uncertainty` and `doubt`.
+    Its tables of forecasts have `match_id`, `model`, `uncertainty`, `doubt`, and for each outcome such as `a`,
+    its probability in `a` and its tilt in `tilt_a`.
     """
 
     def fit(self, cutoff: datetime) -> tuple[Model, "pd.DataFrame"]:

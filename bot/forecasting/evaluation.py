@@ -65,6 +65,7 @@ def _blends(
             market=market.name,
             probabilities={outcome: row[outcome] for outcome in market.outcomes},
             uncertainty=row["uncertainty"],
+            tilt={outcome: row[f"tilt_{outcome}"] for outcome in market.outcomes},
             doubt=row["doubt"],
         )
         reference = Reference(row["source"], {outcome: row[f"{outcome}_price"] for outcome in market.outcomes})

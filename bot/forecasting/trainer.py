@@ -58,6 +58,7 @@ class Trainer:
             priced[[f"{outcome}_price" for outcome in outcomes]].to_numpy(),
             priced[outcomes].to_numpy(),
             priced["uncertainty"].to_numpy(),
+            priced[[f"tilt_{outcome}" for outcome in outcomes]].to_numpy(),
             np.array([outcomes.index(result) for result in priced["result"].tolist()]),
             0.5 ** (age / BLEND_HALF_LIFE).to_numpy(),
         )

@@ -23,6 +23,7 @@ from models.tennis.state import TennisState
 from models.tennis.tables import PRICE
 
 MODELS = ("elo", "rating", "price-rating", "linear", "ann", "gnn", "ensemble")
+TILT = "tilt"
 STACKED = ("linear", "ann", "gnn")
 FEATURES = (*inputs.ODD, *inputs.EVEN)
 GNNS = ("gnn0", "gnn1")  # each trained on every other week
@@ -106,7 +107,8 @@ class Ensemble:
 
     def forecast(self, state: TennisState, fixture: Fixture, at: datetime) -> list[Forecast]:
         slate, sign = self.slate(state, fixture, at)
-        lead = sign * self.log_odds(slate)["ensemble"]
+        found = self.log_odds(slate)
+        lead, tilt = sign * found["ensemble"], sign * float(found[TILT][0]) / 2
         return [
             Forecast(
                 happened_at=at,
@@ -115,6 +117,7 @@ class Ensemble:
                 market=MATCH.name,
                 probabilities={"a": float(chances(lead)[0]), "b": float(chances(-lead)[0])},
                 uncertainty=float(slate.uncertainty(self.card.recipe)[0]),
+                tilt={"a": tilt, "b": -tilt},
                 doubt=slate.doubts()[0],
             )
         ]
@@ -128,7 +131,7 @@ class Ensemble:
         return Slate(*state.describe(fixture if sign > 0 else fixture.swapped(), at), state.graph), sign
 
     def log_odds(self, slate: Slate) -> dict[str, Floats]:
-        """That `a` wins, by each of `MODELS`."""
+        """That `a` wins, by each of `MODELS`, and the `TILT` toward `a`."""
         odd, even = scaled(self.parts["scales"], slate.features)
         anchor = slate.lead("price_rating")
         found = {
@@ -138,6 +141,7 @@ class Ensemble:
             "linear": np.column_stack([anchor, odd]) @ self.parts["linear"]["weights"],
             "ann": anchor + bag.forward(self.parts["bag"], odd, even).mean(axis=1),
             "gnn": self._gnn(slate),
+            TILT: odd @ self.parts[TILT]["weights"],
         }
         stack = np.column_stack([found[member] for member in STACKED]) @ self.parts["stack"]["weights"]
         return found | {"ensemble": stack.clip(-SUREST, SUREST)}

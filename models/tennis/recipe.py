@@ -19,6 +19,7 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     price_share: float = 0.4
     graph_price_share: float = 0.7
     ridge: float = 300.0
+    tilt_ridge: float = 1500.0
     bag: BagSettings = BagSettings()
     gnn: GnnSettings = GnnSettings()
 

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 
-from models.bag import train_bag
+from models.bag import BagSettings, train_bag
 from models.events import Status
 from models.history import History
 from models.logistic import chances, fit_logistic
 from models.saved import Arrays
 from models.scoring import Floats
 from models.tennis import gnn, inputs, records
-from models.tennis.ensemble import FEATURES, GNNS, Card, Ensemble, Slate, scaled
+from models.tennis.ensemble import FEATURES, GNNS, TILT, Card, Ensemble, Slate, scaled
 from models.tennis.graph import refreshed
 from models.tennis.kalman import YEAR
 from models.tennis.recipe import Recipe
@@ -22,6 +24,7 @@ from models.tennis.state import TennisState
 
 WARM_UP = timedelta(days=90)  # until then the ratings know too little to learn from
 FOLDS = 5
+PLENTY = 25_000  # training matches, for which the bag's weight decay is chosen
 STACK_PRIOR, STACK_RIDGE = np.array([0.35, 0.55, 0.1]), 300.0
 
 
@@ -53,19 +56,23 @@ class TennisStudy:
 
         scales = _scales(slate)
         odd, even = scaled(scales, slate.features)
-        linear, by_linear = self._fit_linear(slate, np.column_stack([anchor, odd]), target, weight)
-        bag, by_bag = train_bag(odd, even, anchor, target, weight, recipe.bag, recipe.seed)
+        # The linear member starts from the rating, and must be persuaded of everything else.
+        linear = _cross_fit(slate, [anchor], odd, target, weight, recipe.ridge)
+        bag, by_bag = train_bag(odd, even, anchor, target, weight, _bag_for(recipe, len(rows)), recipe.seed)
         gnns, by_gnn = self._fit_gnns(slate, weight)
 
-        unseen = np.column_stack([by_linear, anchor + by_bag, by_gnn])
-        stack = fit_logistic(
-            unseen, records.targets(slate.records, recipe.price_share), weight, STACK_PRIOR, STACK_RIDGE
+        members = np.column_stack(
+            [(linear.unseen * np.column_stack([anchor, odd])).sum(axis=1), anchor + by_bag, by_gnn]
         )
+        stack = fit_logistic(members, target, weight, STACK_PRIOR, STACK_RIDGE)
         # Calibrated on results alone, so that it is not left with the market's biases.
-        stack *= fit_logistic((unseen @ stack)[:, None], records.targets(slate.records, 0), weight, np.ones(1), 100.0)
+        stack *= fit_logistic((members @ stack)[:, None], records.targets(slate.records, 0), weight, np.ones(1), 100.0)
+        tilt, by_tilt = self._fit_tilt(slate, odd, members @ stack, weight)
+
         card = Card(format=1, features=FEATURES, cutoff=cutoff, matches=len(rows), recipe=recipe)
-        parts = {"scales": scales, "linear": {"weights": linear}, "bag": bag, **gnns, "stack": {"weights": stack}}
-        return Ensemble(card, parts), self._table(rows, {"ensemble": unseen @ stack})
+        lines = {name: {"weights": own} for name, own in (("linear", linear.whole), ("stack", stack), (TILT, tilt))}
+        model = Ensemble(card, {"scales": scales, "bag": bag, **gnns, **lines})
+        return model, self._table(rows, {"ensemble": members @ stack, TILT: by_tilt})
 
     def forecasts(self, model: Ensemble, match_ids: Sequence[str]) -> pd.DataFrame:
         rows = self._match_ids.get_indexer(pd.Index(match_ids))
@@ -74,8 +81,13 @@ class TennisStudy:
         return self._table(rows, model.log_odds(self._slate.only(rows)))
 
     def _table(self, rows: np.ndarray, log_odds: dict[str, Floats]) -> pd.DataFrame:
-        slate = self._slate.only(rows)
-        shared = {"uncertainty": slate.uncertainty(self.recipe), "doubt": slate.doubts()}
+        slate, tilt = self._slate.only(rows), log_odds.pop(TILT) / 2
+        shared = {
+            "uncertainty": slate.uncertainty(self.recipe),
+            "tilt_a": tilt,
+            "tilt_b": -tilt,
+            "doubt": slate.doubts(),
+        }
         return pd.concat(
             pd.DataFrame(
                 {"match_id": self._match_ids[rows], "model": model, "a": chances(z), "b": chances(-z)} | shared
@@ -83,14 +95,14 @@ class TennisStudy:
             for model, z in log_odds.items()
         ).reset_index(drop=True)
 
-    def _fit_linear(self, slate: Slate, x: Floats, target: Floats, weight: Floats) -> tuple[Floats, Floats]:
-        """It starts from the rating, in the first column, and must be persuaded of everything else."""
-        prior = np.eye(x.shape[1])[0]
-        ridge, folds, unseen = np.where(prior, 10.0, self.recipe.ridge), _week(slate) % FOLDS, np.empty(len(x))
-        for fold in range(FOLDS):
-            out = folds == fold
-            unseen[out] = x[out] @ fit_logistic(x[~out], target[~out], weight[~out], prior, ridge)
-        return fit_logistic(x, target, weight, prior, ridge), unseen
+    def _fit_tilt(self, slate: Slate, odd: Floats, forecast: Floats, weight: Floats) -> tuple[Floats, Floats]:
+        """What still predicts the result once its closing price and the forecast are both allowed for."""
+        close = slate.records["close"].astype(float)
+        price = np.nan_to_num(np.log(close / (1 - close)))
+        known = [price, (forecast - price) / slate.uncertainty(self.recipe) ** 2]
+        won, priced = records.targets(slate.records, 0), ~np.isnan(close)
+        fit = _cross_fit(slate, known, odd, won, weight * priced, self.recipe.tilt_ridge)
+        return fit.whole[len(known) :], (fit.unseen[:, len(known) :] * odd).sum(axis=1)
 
     def _fit_gnns(self, slate: Slate, weight: Floats) -> tuple[dict[str, Arrays], Floats]:
         target, weeks = records.targets(slate.records, self.recipe.graph_price_share), slate.weeks()
@@ -103,8 +115,24 @@ class TennisStudy:
         return parts, unseen
 
 
-def _week(slate: Slate) -> np.ndarray:
-    return np.asarray(refreshed(slate.records["day"]) // 7)
+class _Line(NamedTuple):
+    whole: Floats  # coefficients from every match
+    unseen: Floats  # for each match, those from the other folds of weeks
+
+
+def _cross_fit(slate: Slate, leading: list[Floats], odd: Floats, target: Floats, weight: Floats, ridge: float) -> _Line:
+    """Logistic regression that starts from the first `leading` column alone. Only `odd` is held back by `ridge`."""
+    x = np.column_stack([*leading, odd])
+    prior, ridges = np.eye(x.shape[1])[0], np.where(np.arange(x.shape[1]) < len(leading), 10.0, ridge)
+    folds = (refreshed(slate.records["day"]) // 7 % FOLDS).astype(int)
+    fits = [fit_logistic(x, target, weight * (folds != fold), prior, ridges) for fold in range(FOLDS)]
+    return _Line(fit_logistic(x, target, weight, prior, ridges), np.array(fits)[folds])
+
+
+def _bag_for(recipe: Recipe, matches: int) -> BagSettings:
+    """On a short history the nets would learn its noise, so they are held closer to the rating."""
+    decay = recipe.bag.decay * max(PLENTY / matches, 1) ** 2
+    return structs.replace(recipe.bag, decay=min(decay, 0.3 / recipe.bag.rate))
 
 
 def _scales(slate: Slate) -> Arrays:

@@ -45,5 +45,13 @@ def test_the_fit_finds_the_say_that_the_model_deserves(deserved):
     price, opinion = random.normal(size=(2, len(ones)))
     b_won = random.random(len(ones)) > expit(price + deserved * opinion)
     prices, forecasts = (expit(np.stack([logit, -logit], axis=1)) for logit in (price, price + opinion))
-    blend = fit_blend(prices, forecasts, ones, b_won.astype(int), ones)
+    blend = fit_blend(prices, forecasts, ones, 0 * prices, b_won.astype(int), ones)
     assert (blend.market, blend.model) == pytest.approx((1.0, deserved), abs=0.05)
+
+
+def test_the_fit_finds_a_tilt_that_the_prices_miss():
+    random = np.random.default_rng(0)
+    prices, ones = np.full((20_000, 2), 0.5), np.ones(20_000)
+    tilts = random.normal(0, 0.25, (20_000, 1)) * [1, -1]
+    b_won = random.random(20_000) < 1 / (1 + np.exp(0.6 * 2 * tilts[:, 0]))
+    assert fit_blend(prices, prices, ones, tilts, b_won.astype(int), ones).tilt == pytest.approx(0.6, abs=0.07)

@@ -68,8 +68,9 @@ def test_the_stack_is_fitted_on_forecasts_that_never_saw_their_match(tour):
     study = QUICK.study(flipped)
     model, unseen = study.fit(CUTOFF)
     seen = study.forecasts(model, unseen["match_id"].tolist())
-    assert log_losses(unseen, flipped.matches)["ensemble"] > np.log(2) - 0.003
-    assert log_losses(seen, flipped.matches)["ensemble"] < np.log(2) - 0.003
+    unseen_loss, seen_loss = (log_losses(own, flipped.matches)["ensemble"] for own in (unseen, seen))
+    assert unseen_loss > np.log(2) - 0.001
+    assert seen_loss < unseen_loss - 0.002
 
 
 @pytest.mark.parametrize("change", ["left out", "reversed"])
@@ -86,6 +87,7 @@ def test_a_live_forecast_equals_the_walk_forward_one(study, model, upcoming):
     batch = study.forecasts(model, [fixture.match_id for fixture in fixtures]).query("model == 'ensemble'")
     assert [forecast.probabilities["a"] for forecast in live] == pytest.approx(batch["a"].tolist(), abs=1e-6)
     assert [forecast.uncertainty for forecast in live] == pytest.approx(batch["uncertainty"].tolist())
+    assert [forecast.tilt["a"] for forecast in live] == pytest.approx(batch["tilt_a"].tolist(), abs=1e-6)
     assert {forecast.doubt for forecast in live} == {""}
 
 
