@@ -54,7 +54,9 @@ class HistoryPlayback:
             due: list[datetime] = []
             if self._uses_model:
                 last = max(self._offered["opens_at"].max().to_pydatetime(), since)
-                walk = WalkForward(self._home, self._sport, self._history, since, last)
+                # In the history's first year the model is fitted up to the start, which a restart must not move.
+                start = self.start if self.start.year == since.year else since
+                walk = WalkForward(self._home, self._sport, self._history, start, last)
                 models = await stack.enter_async_context(walk.in_background(self._step))
                 state = self._snapshots.before(self._history, since).save()
                 first, due = await anext(models), walk.cutoffs[1:]

@@ -10,12 +10,13 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 
 from bot.config import Config, with_options
+from bot.events import ModelSwap
 from bot.feeds.history import HistoryPlayback
 from bot.history import store
 from bot.ledger.statement import read_ledger
@@ -23,6 +24,7 @@ from bot.modes.backtest import backtest
 from bot.modes.replay import Replay
 from bot.period import Period
 from models.sport import find_sport
+from strategies.rules import Rules
 from tests.builders import fixture, quotes, result, shelve, trade, write_journal
 
 FAIRLINE = Path(sys.executable).with_name("fairline")
@@ -132,6 +134,17 @@ def test_the_forecast_of_an_unknown_player_moves_no_stake(home, backtested):
     )
     assert [(bet.ref, bet.p, bet.stake) for bet in with_model] == [(bet.ref, bet.p, bet.stake) for bet in without]
     assert {"matches on record" in bet.reason for bet in with_model} == {True}
+
+
+async def test_a_restart_in_the_first_year_of_history_keeps_its_model(home, tour):
+    playback = HistoryPlayback(
+        home, find_sport("atp"), tour, Period(date(2020, 9, 1), date(2020, 10, 31)), Rules(), print
+    )
+    first, resumed = [
+        [event.happened_at async for event in playback.events(since, set()) if isinstance(event, ModelSwap)]
+        for since in (playback.start, playback.start + timedelta(days=30))
+    ]
+    assert first == resumed == [playback.start]
 
 
 def test_run_plays_a_journal(home, tmp_path):
