@@ -54,7 +54,7 @@ def command(
 
 def _show(found: "Tuning", title: str) -> None:
     if found.changes:
-        rows = [(name, f"{old:.3g}", f"{new:.3g}") for name, (old, new) in found.changes.items()]
+        rows = [(name, f"{old:.4g}", f"{new:.4g}") for name, (old, new) in found.changes.items()]
         show_table("What the best recipe changes", ("Setting", "Current", "Best"), rows)
     show_table(title, COLUMNS, [("Searched", *_row(found.searched)), ("Held out", *_row(found.held_out))], labels=2)
     out.print(f"{found.measure}. ± is a 95% interval, paired by match.")
