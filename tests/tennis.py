@@ -1,4 +1,4 @@
-"""Simulated tours, changed and stored as tests need them."""
+"""Simulated tours, changed as tests need them."""
 
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 import numpy as np
 from msgspec import structs
 
-from bot.history import store
 from models.tennis.gnn import GnnSettings
 from models.tennis.recipe import BUILT_IN
 from models.tennis.sport import Tennis
@@ -31,12 +30,6 @@ def until(history, day):
     return replace(
         history, matches=matches, prices=history.prices[history.prices["match_id"].isin(matches["match_id"])]
     )
-
-
-def stock(home, history):
-    tables = store.write_tables(home, {name: getattr(history, name) for name in store.TABLES})
-    store.switch(home, store.Manifest(sports={history.sport: store.Shelf(tables=tables)}))
-    return home
 
 
 def state_after(matches, sport=QUICK):

@@ -12,7 +12,7 @@ import pytest
 
 from bot.forecasting.directory import Directory
 from models.errors import UserError
-from tests.tennis import stock
+from tests.builders import shelve
 
 FAIRLINE = str(Path(sys.executable).with_name("fairline"))
 NAMES = {"sim-0": "Abe Alpha", "sim-1": "Ann Bravo", "sim-2": "Amy Bravo", "sim-3": "=Cal [red]Charlie"}
@@ -22,7 +22,7 @@ SEASON = ("--from", "2022-01-01", "--to", "2022-12-31")
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, tour):
     names = pd.DataFrame({"name": tour.competitors["name"].to_dict() | NAMES})
-    home = stock(tmp_path_factory.mktemp("trained"), replace(tour, competitors=names))
+    home = shelve(tmp_path_factory.mktemp("trained"), replace(tour, competitors=names))
     subprocess.run([FAIRLINE, "train", "--sport", "atp", "--until", "2021-12-31"], env=at_home(home), check=True)
     return home
 
@@ -105,7 +105,7 @@ def test_a_mistake_gets_one_clear_message(fairline, arguments, message):
 
 def test_predict_says_what_to_do_first(fairline, home, tour):
     assert "fairline import" in fairline("predict", "a", "b", home=home, ok=False).stderr
-    assert "fairline train --sport atp" in fairline("predict", "a", "b", home=stock(home, tour), ok=False).stderr
+    assert "fairline train --sport atp" in fairline("predict", "a", "b", home=shelve(home, tour), ok=False).stderr
 
 
 def test_only_fame_settles_a_shared_surname_and_only_for_a_person(home):
@@ -143,7 +143,7 @@ def test_a_fixtures_file_echoes_names_and_skips_unknown_ones(fairline, tmp_path)
 
 def test_a_past_fixture_does_not_see_its_own_result(fairline, home, tour, trained):
     final = tour.matches.iloc[-1]
-    earlier = stock(home, replace(tour, matches=tour.matches[:-1]))
+    earlier = shelve(home, replace(tour, matches=tour.matches[:-1]))
     (earlier / "models").symlink_to(trained / "models")
     arguments = ("predict", final["a"], final["b"], "--date", final["day"].date(), "--json")
     with_it, without = (json.loads(fairline(*arguments, home=own).stdout)["p_a"] for own in (trained, earlier))

@@ -9,7 +9,8 @@ from bot.forecasting.walk_forward import WalkForward
 from bot.history import store
 from models.errors import UserError
 from models.saved import Saved
-from tests.tennis import CUTOFF, QUICK, reverse, state_after, stock, until
+from tests.builders import shelve
+from tests.tennis import CUTOFF, QUICK, reverse, state_after, until
 
 
 @pytest.mark.parametrize("pattern", ["*.json", "*.safetensors"])
@@ -24,7 +25,7 @@ def test_a_damaged_file_is_refused(home, pattern, harm):
 
 
 def test_a_restart_takes_in_only_the_results_since_the_snapshot(home, tour):
-    snapshots, later = Snapshots(stock(home, tour), QUICK), CUTOFF + timedelta(days=90)
+    snapshots, later = Snapshots(shelve(home, tour), QUICK), CUTOFF + timedelta(days=90)
     snapshots.keep_run(snapshots.before(tour, CUTOFF), CUTOFF)
     # Were the earlier results read again, their reversal would show.
     resumed = snapshots.before(reverse(tour, tour.matches["known_at"] < CUTOFF), later)
@@ -34,10 +35,10 @@ def test_a_restart_takes_in_only_the_results_since_the_snapshot(home, tour):
 
 
 def test_a_snapshot_from_the_future_or_another_history_is_not_used(home, tour):
-    snapshots, earlier = Snapshots(stock(home, tour), QUICK), CUTOFF - timedelta(days=200)
+    snapshots, earlier = Snapshots(shelve(home, tour), QUICK), CUTOFF - timedelta(days=200)
     snapshots.keep_run(snapshots.latest()[0], CUTOFF)
     assert len(snapshots.before(tour, earlier).log) == (tour.matches["known_at"] < earlier).sum()
-    stock(home, until(tour, "2021-06-01"))
+    shelve(home, until(tour, "2021-06-01"))
     assert len(Snapshots(home, QUICK).latest()[0].log) == len(store.load(home, "atp").matches) < len(tour.matches)
 
 
