@@ -109,5 +109,6 @@ def _show(found: "Preview", title: str) -> None:
     ]
     show_table("What drives it, before play", ("", "Favours", "Log-odds"), drivers, labels=2)
     out.print(
-        f"Before play: {found.p_a_before_play:.1%} for {found.a}, give or take {found.uncertainty:.2f} in log-odds."
+        f"Before play: {found.p_a_before_play:.1%} for {found.a}.\n"
+        f"Uncertainty, with form on the day: {found.uncertainty:.2f} in log-odds."
     )

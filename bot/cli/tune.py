@@ -47,7 +47,9 @@ def command(
             f"Run `fairline train --sport {sport}` again to use it."
         )
     why = (
-        "The best recipe is no better on the held-out matches" if found.changes else "No trial beat the current recipe"
+        "The best recipe is not clearly better on the held-out matches"
+        if found.changes
+        else "No trial beat the current recipe"
     )
     return out.print(f"{why}, so nothing was changed.")
 

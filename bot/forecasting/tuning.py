@@ -1,4 +1,4 @@
-"""Searches for a better recipe on the first part of a period, and adopts it if it also wins on the last part."""
+"""Searches for a better recipe on the first part of a period, and adopts it if it also wins clearly on the last part."""
 
 import hashlib
 import math
@@ -82,7 +82,7 @@ def tune(
     changes = {name: (old[name], new[name]) for name in old if old[name] != new[name]}
     seen = _compare(search, searched, before, best if changes else None)
     unseen = _compare(search, held_out, search.losses(current, held_out), best if changes else None)
-    if adopted := unseen.gap < 0:
+    if adopted := unseen.gap + unseen.gap_margin < 0:
         keep_recipe(home, sport.name, msgspec.structs.replace(best, chosen_until=until))
     return Tuning(search.measure, len(tried), seen, unseen, changes, adopted)
 

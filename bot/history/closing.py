@@ -34,5 +34,7 @@ def fair_prices(
     for match_id, _, board in boards(prices, market):
         if (moment == "last" or match_id not in found) and (fair := reference(board, sources)):
             found[match_id] = {"source": fair.source, **fair.probabilities}
-    table = pd.DataFrame(list(found.values()), index=pd.Index(list(found), dtype="str", name="match_id"), columns=[*OUTCOMES, "source"])
+    table = pd.DataFrame(
+        list(found.values()), index=pd.Index(list(found), dtype="str", name="match_id"), columns=[*OUTCOMES, "source"]
+    )
     return table.astype(dict.fromkeys(OUTCOMES, float))

@@ -91,8 +91,7 @@ def _doubt(day: float, behind: float, covered: float, matches: float) -> str:
     return f"a player has under {FEWEST_MATCHES} matches on record" if matches < FEWEST_MATCHES else ""
 
 
-def scaled(scales: Arrays, features: Features) -> tuple[Floats, Floats]:
-    odd, even = inputs.matrices(features)
+def scaled(scales: Arrays, odd: Floats, even: Floats) -> tuple[Floats, Floats]:
     odd, even = odd * scales["odd"], (even - scales["mean"]) * scales["even"]
     return odd.clip(-FARTHEST, FARTHEST), even.clip(-FARTHEST, FARTHEST)
 
@@ -132,7 +131,7 @@ class Ensemble:
 
     def log_odds(self, slate: Slate) -> dict[str, Floats]:
         """That `a` wins, by each of `MODELS`, and the `TILT` toward `a`."""
-        odd, even = scaled(self.parts["scales"], slate.features)
+        odd, even = scaled(self.parts["scales"], *inputs.matrices(slate.features))
         anchor = slate.lead("price_rating")
         found = {
             "elo": (slate.lead("elo") + slate.lead("surface_elo")) / 2,
@@ -148,7 +147,10 @@ class Ensemble:
 
     def drivers(self, slate: Slate) -> dict[str, float]:
         """One match's log-odds by topic. The linear member explains; the rest is what the networks add to it."""
-        odd, weights = scaled(self.parts["scales"], slate.features)[0][0], self.parts["linear"]["weights"]
+        odd, weights = (
+            scaled(self.parts["scales"], *inputs.matrices(slate.features))[0][0],
+            self.parts["linear"]["weights"],
+        )
         drivers = {"Ratings": float(slate.lead("price_rating")[0] * weights[0])}
         for name, share in zip(inputs.ODD, (odd * weights[1:]).tolist(), strict=True):
             drivers[inputs.topic(name)] = drivers.get(inputs.topic(name), 0.0) + share

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +43,8 @@ class TennisStudy:
         features = self.state.pass_through(history.matches, asked)
         self._matches = history.matches[["headline", "status", "known_at"]]
         self._rows, self._match_ids = asked.index, pd.Index(asked["match_id"])
-        self._slate = Slate(records.questions(asked, self.state.roster), features, cache(self.state.graph))
+        graphs = lru_cache(53 * (recipe.years + 1))(self.state.graph)  # enough for one fit and the year after it
+        self._slate = Slate(records.questions(asked, self.state.roster), features, graphs)
 
     def fit(self, cutoff: datetime) -> tuple[Ensemble, pd.DataFrame]:
         """Each member also forecasts every training match without having seen it. The stack is fitted on those."""
@@ -54,8 +55,9 @@ class TennisStudy:
         weight /= weight.mean()
         target, anchor = records.targets(slate.records, recipe.price_share), slate.lead("price_rating")
 
-        scales = _scales(slate)
-        odd, even = scaled(scales, slate.features)
+        odd, even = inputs.matrices(slate.features)
+        scales = _scales(odd, even)
+        odd, even = scaled(scales, odd, even)
         # The linear member starts from the rating, and must be persuaded of everything else.
         linear = _cross_fit(slate, [anchor], odd, target, weight, recipe.ridge)
         bag, by_bag = train_bag(odd, even, anchor, target, weight, _bag_for(recipe, len(rows)), recipe.seed)
@@ -135,9 +137,8 @@ def _bag_for(recipe: Recipe, matches: int) -> BagSettings:
     return structs.replace(recipe.bag, decay=min(decay, 0.3 / recipe.bag.rate))
 
 
-def _scales(slate: Slate) -> Arrays:
+def _scales(odd: Floats, even: Floats) -> Arrays:
     """An input that never varied in training is switched off, since nothing was learnt about it."""
-    odd, even = inputs.matrices(slate.features)
     spreads = {"odd": np.sqrt((odd**2).mean(axis=0)), "even": even.std(axis=0)}
     scales = {name: (spread > 1e-6) / np.maximum(spread, 1e-6) for name, spread in spreads.items()}
     return scales | {"mean": even.mean(axis=0)}

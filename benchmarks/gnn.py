@@ -1,0 +1,42 @@
+"""What the GNN adds to the ensemble, on the imported history: python benchmarks/gnn.py SPORT FROM TO.
+
+Each year's model forecasts twice: as it is, and with the GNN's weight shared among the other members.
+"""
+
+import sys
+from datetime import date
+
+import numpy as np
+
+from bot.forecasting.walk_forward import WalkForward
+from bot.history import store
+from bot.home import find_home
+from bot.period import Period, midnight
+from models.scoring import estimate, log_losses
+from models.sport import find_sport
+from models.tennis.ensemble import STACKED, Ensemble
+
+
+def main(name: str, first: str, last: str) -> None:
+    period, history = Period(date.fromisoformat(first), date.fromisoformat(last)), store.load(find_home(), name)
+    matches = period.of(history.matches.query("headline and status == 'completed'"))
+    walk = WalkForward(find_home(), find_sport(name), history, midnight(period.first), midnight(period.last))
+    gains, shares = [], []
+    for cutoff in walk.cutoffs:
+        own, model = matches[matches["day"].dt.year == cutoff.year], Ensemble.load(walk.model(cutoff).model)
+        whole, place = model.parts["stack"]["weights"], STACKED.index("gnn")
+        others = whole * (np.arange(len(whole)) != place)
+        losses = []
+        for weights in (whole, others * whole.sum() / others.sum()):
+            model.parts["stack"]["weights"] = weights
+            table = walk.trainer.study.forecasts(model, own["match_id"].tolist()).query("model == 'ensemble'")
+            losses.append(log_losses(table[["a", "b"]].to_numpy(), (own["result"] == "b").to_numpy(int)))
+        gains.append(losses[0] - losses[1])
+        shares.append(whole[place] / whole.sum())
+    change = estimate(np.concatenate(gains))
+    print(f"{len(matches):,} matches; the GNN's mean share of the stack is {np.mean(shares):.0%}.")
+    print(f"Log loss with it, less without: {change.mean:+.5f} ± {change.margin:.5f} (95%, paired by match).")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
