@@ -1,4 +1,4 @@
-"""Searches for a better recipe on the first part of a period, and adopts it if it also wins clearly on the last part."""
+"""Searches for a better recipe on the first part of a period, and adopts it if it clearly wins on the rest."""
 
 import hashlib
 import math
