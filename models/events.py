@@ -2,11 +2,15 @@
 
 from datetime import datetime
 from enum import StrEnum
+from math import nan
 
 from msgspec import Struct
 
 # Keyed by outcome ("a", "draw", "b"), so that a side is never taken from its position.
 Probabilities = dict[str, float]
+
+Pair = tuple[float, float]  # `a`'s, then `b`'s
+UNKNOWN: Pair = (nan, nan)
 
 
 class Event(Struct, frozen=True, kw_only=True):

@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     from models.history import History
     from models.scoring import Floats
 
-SPORTS = {"atp": "models.tennis.sport", "wta": "models.tennis.sport"}
+SPORTS = {
+    "atp": "models.tennis.sport",
+    "wta": "models.tennis.sport",
+    "soccer": "models.teams.sport",
+    "hockey": "models.teams.sport",
+}
 
 
 class State(Protocol):

@@ -1,19 +1,9 @@
-"""Prices and money as events. Every amount is a whole number of minor units, such as pence."""
+"""Money as events. Every amount is a whole number of minor units, such as pence."""
 
 from datetime import datetime
 from enum import StrEnum
 
 from models.events import Event
-
-
-class Quotes(Event, frozen=True, kw_only=True):
-    """Back prices on one market that arrived together, so that the best of them can be chosen."""
-
-    source: str
-    match_id: str
-    market: str
-    books: dict[str, dict[str, float]]  # book -> outcome -> decimal odds
-    in_play: bool = False  # play may begin before the listed start
 
 
 class Side(StrEnum):

@@ -15,7 +15,8 @@ from bot.ledger.ledger import ledger_path, open_ledger
 from bot.ledger.statement import read_ledger
 from bot.venues.paper import PaperVenue
 from models.events import Event, Fixture, Result, Status
-from strategies.events import Deposit, Fill, Intent, Quotes, Refusal, Side
+from strategies.events import Deposit, Fill, Intent, Refusal, Side
+from strategies.quotes import Quotes
 
 START = datetime(2021, 7, 1, tzinfo=UTC)
 EVENS = (1.95, 1.95)  # a fair chance of exactly 0.5

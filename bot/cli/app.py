@@ -3,31 +3,28 @@
 import io
 import logging
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from bot.cli import backtest, demo, evaluate, importing, predict, ratings, replay, report, reproduce, run, train, tune
 from bot.cli.terminal import err
 from models.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
-for name, module in {
-    "demo": demo,
-    "import": importing,
-    "train": train,
-    "tune": tune,
-    "predict": predict,
-    "ratings": ratings,
-    "evaluate": evaluate,
-    "backtest": backtest,
-    "run": run,
-    "replay": replay,
-    "report": report,
-    "reproduce": reproduce,
-}.items():
-    app.command(name)(module.command)
+# Each is a module here, whose `command` is a function, or a Typer if it has commands of its own.
+COMMANDS = (
+    *("demo", "importing", "train", "tune", "predict", "ratings", "evaluate", "backtest", "simulate"),
+    *("run", "halt", "resume", "replay", "report", "why", "bets", "ledger", "reproduce"),
+)
+for module in filter(lambda name: find_spec(f"bot.cli.{name}"), COMMANDS):
+    command, name = import_module(f"bot.cli.{module}").command, module.replace("importing", "import")
+    if isinstance(command, typer.Typer):
+        app.add_typer(command, name=name)
+    else:
+        app.command(name)(command)
 
 
 @app.callback()

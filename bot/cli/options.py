@@ -40,11 +40,15 @@ def listed(text: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, (text or "").split(",")))))
 
 
-SportName = Annotated[str, typer.Option("--sport", parser=str.casefold, metavar="SPORT", help="atp or wta.")]
+SportName = Annotated[
+    str, typer.Option("--sport", parser=str.casefold, metavar="SPORT", help="atp, wta, soccer or hockey.")
+]
 First = Annotated[date, day_option("--from", "The first day.")]
 Last = Annotated[date, day_option("--to", "The last day.")]
 Leagues = Annotated[str | None, typer.Option("--league", metavar="L,L", help="Only these leagues.")]
-StrategyName = Annotated[str | None, typer.Option("--strategy", metavar="S", help="value or price-only.")]
+StrategyName = Annotated[
+    str | None, typer.Option("--strategy", metavar="S", help="value, price-only, another built-in, or a .py file.")
+]
 BetsCsv = Annotated[Path | None, output_option("--csv", "Write every matched bet to this file.")]
 ForecastCsv = Annotated[Path | None, output_option("--csv", "Write every forecast to this file.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -8,7 +8,7 @@ from itertools import count
 from msgspec import structs
 
 from models.events import Event
-from strategies.events import Quotes
+from strategies.quotes import Quotes
 
 
 class Inbox:

@@ -7,8 +7,9 @@ from bot.core.bus import Bus
 from bot.events import Fault, at
 from models.events import Fixture, Forecast, Market, Result
 from strategies.books import SHARP
-from strategies.events import Intent, Quotes, Refusal
+from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
+from strategies.quotes import Quotes
 from strategies.reference import reference
 
 

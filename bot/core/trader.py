@@ -11,7 +11,8 @@ from strategies.blend import Blend
 from strategies.catalogue import find_strategy
 from strategies.controls import usual_controls
 from strategies.controls.control import Proposal
-from strategies.events import Intent, Quotes, Refusal, Side
+from strategies.events import Intent, Refusal, Side
+from strategies.quotes import Quotes
 from strategies.rules import Rules
 from strategies.staking import stake_for
 from strategies.strategy import Opportunity

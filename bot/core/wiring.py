@@ -11,7 +11,8 @@ from bot.core.trader import Trader
 from bot.events import ModelSwap, Snapshot
 from models.events import Fixture, Forecast, Result
 from strategies.bankroll import Bankroll
-from strategies.events import Deposit, Fill, Intent, MoneyEvent, Quotes, Settlement
+from strategies.events import Deposit, Fill, Intent, MoneyEvent, Settlement
+from strategies.quotes import Quotes
 from strategies.rules import Rules
 
 

@@ -23,7 +23,7 @@ from models.history import History
 from models.sport import Sport
 from strategies.books import is_known
 from strategies.catalogue import find_strategy
-from strategies.events import Quotes
+from strategies.quotes import Quotes
 from strategies.reference import CONSENSUS, USUAL_SOURCES
 from strategies.rules import Rules
 

@@ -18,7 +18,8 @@ from bot.venues.paper import PaperVenue
 from bot.venues.recorded import RecordedVenue
 from models.errors import UserError
 from models.events import Event
-from strategies.events import Fill, Quotes
+from strategies.events import Fill
+from strategies.quotes import Quotes
 
 
 class Replay:

@@ -10,10 +10,7 @@ from math import nan
 from msgspec import Struct, structs
 
 from models.errors import UserError
-from models.events import Fixture, Result
-
-Pair = tuple[float, float]
-UNKNOWN: Pair = (nan, nan)
+from models.events import UNKNOWN, Fixture, Pair, Result
 
 
 class Surface(IntEnum):

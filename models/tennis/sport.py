@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from models.events import MATCH, Market, Status
+from models.events import MATCH, Market
+from models.rows import facts, fixture_fields, result_fields
 from models.saved import Saved
 from models.sport import Search, Sport, Study
 from models.tennis.ensemble import MODELS, Ensemble
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
     from models.history import History
 
-Facts = TypeVar("Facts", Billing, Play)
 
 FEWEST_LESSONS = 300
 
@@ -61,56 +61,13 @@ class Tennis:
         return [Surface(surface).name.lower() for surface in matches["surface"].tolist()]
 
     def fixtures(self, history: "History", matches: "pd.DataFrame") -> Iterator[TennisFixture]:
-        names = history.competitors["name"].to_dict()
-        columns = _columns(matches, "match_id", "league", "a", "b", "opens_at", "starts_at")
-        for (match_id, league, a, b, opens_at, starts_at), billing in zip(
-            columns, _facts(matches, Billing), strict=True
-        ):
-            yield TennisFixture(
-                happened_at=opens_at,
-                known_at=opens_at,
-                match_id=match_id,
-                sport=self.name,
-                league=league,
-                starts_at=starts_at,
-                a=a,
-                b=b,
-                a_name=names[a],
-                b_name=names[b],
-                billing=billing,
-            )
+        for fields, billing in zip(fixture_fields(history, matches), facts(matches, Billing), strict=True):
+            yield TennisFixture(**fields, billing=billing)
 
     def results(self, matches: "pd.DataFrame") -> Iterator[TennisResult]:
-        columns = _columns(matches, "match_id", "a", "b", "known_at", "status", "result", "periods")
-        for row, billing, play in zip(columns, _facts(matches, Billing), _facts(matches, Play), strict=True):
-            match_id, a, b, known_at, status, result, periods = row
-            yield TennisResult(
-                happened_at=known_at,
-                known_at=known_at,
-                match_id=match_id,
-                sport=self.name,
-                a=a,
-                b=b,
-                status=Status(status),
-                winners={MATCH.name: result} if result else {},
-                periods=periods,
-                billing=billing,
-                play=play,
-            )
-
-
-def _columns(matches: "pd.DataFrame", *names: str) -> Iterator[tuple[Any, ...]]:
-    columns = (matches[name].dt.to_pydatetime() if name.endswith("_at") else matches[name] for name in names)
-    return zip(*(column.tolist() for column in columns), strict=True)
-
-
-def _facts(matches: "pd.DataFrame", kind: type[Facts]) -> Iterator[Facts]:
-    names = kind.__struct_fields__
-    columns = (
-        matches[name].tolist() if name in matches else _columns(matches, f"{name}_a", f"{name}_b") for name in names
-    )
-    for values in zip(*columns, strict=True):
-        yield msgspec.convert(dict(zip(names, values, strict=True)), kind)
+        rows = result_fields(self.name, matches), matches["result"].tolist(), facts(matches, Billing)
+        for fields, result, billing, play in zip(*rows, facts(matches, Play), strict=True):
+            yield TennisResult(**fields, winners={MATCH.name: result} if result else {}, billing=billing, play=play)
 
 
 def build(name: str, recipe: bytes | None) -> Sport:

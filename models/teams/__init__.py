@@ -1,0 +1,1 @@
+"""Soccer and ice hockey: a home side, an away side, and goals."""

@@ -1,0 +1,52 @@
+"""What a soccer or hockey fixture and result say beyond the common fields.
+
+`a` is the home side. A pair holds its value, then `b`'s, and NaN stands for unknown. `History.matches` has a column
+for each field of `Billing` and `Play`, and two for a pair: `goals_a` and `goals_b`. Its `result` counts overtime.
+"""
+
+from math import nan
+
+from msgspec import Struct
+
+from models.events import UNKNOWN, Fixture, Market, Pair, Result
+
+NINETY_MINUTES = Market("90 minutes", ("a", "draw", "b"))
+MONEYLINE = Market("moneyline", ("a", "b"))  # with overtime and the shootout
+REGULATION = Market("regulation", ("a", "draw", "b"))
+
+MARKETS = {"soccer": (NINETY_MINUTES,), "hockey": (MONEYLINE, REGULATION)}
+
+
+class Billing(Struct, frozen=True, kw_only=True):
+    """What is known before play."""
+
+    division: str = ""  # the same whichever file the match came from, which `league` need not be
+    country: str = ""  # shared by the divisions that teams move between
+    tier: int = 1
+    neutral: bool = False
+
+
+class Play(Struct, frozen=True, kw_only=True):
+    """What is known afterwards. Probabilities are the market's, de-vigged, from the match's last prices."""
+
+    goals: Pair = UNKNOWN  # in 90 minutes or regulation
+    half_time: Pair = UNKNOWN
+    shots: Pair = UNKNOWN
+    on_target: Pair = UNKNOWN
+    corners: Pair = UNKNOWN
+    red_cards: Pair = UNKNOWN
+    close: Pair = UNKNOWN  # that each side wins; what they leave is the draw's
+    close_is_sharp: bool = False  # Pinnacle's at the start of play, rather than an earlier or a softer price
+    goal_line: float = nan
+    over: float = nan  # that there are more goals than `goal_line`
+    handicap: float = nan  # added to `a`'s goals
+    cover: float = nan  # that `a` then wins
+
+
+class TeamFixture(Fixture, frozen=True, kw_only=True):
+    billing: Billing = Billing()
+
+
+class TeamResult(Result, frozen=True, kw_only=True):
+    billing: Billing = Billing()
+    play: Play = Play()
