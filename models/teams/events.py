@@ -24,10 +24,13 @@ class Billing(Struct, frozen=True, kw_only=True):
     country: str = ""  # shared by the divisions that teams move between
     tier: int = 1
     neutral: bool = False
+    # From the schedule, which is known before last night's result is.
+    rest: Pair = UNKNOWN  # days since each side's previous match
+    travelled: Pair = UNKNOWN  # 1 if that was away, else 0
 
 
 class Play(Struct, frozen=True, kw_only=True):
-    """What is known afterwards. Probabilities are the market's, de-vigged, from the match's last prices."""
+    """What is known afterwards. Probabilities are the market's, de-vigged, and its last unless named otherwise."""
 
     goals: Pair = UNKNOWN  # in 90 minutes or regulation
     half_time: Pair = UNKNOWN
@@ -35,6 +38,7 @@ class Play(Struct, frozen=True, kw_only=True):
     on_target: Pair = UNKNOWN
     corners: Pair = UNKNOWN
     red_cards: Pair = UNKNOWN
+    opening: Pair = UNKNOWN  # as `close`, from the sharp book's earlier price
     close: Pair = UNKNOWN  # that each side wins; what they leave is the draw's
     close_is_sharp: bool = False  # Pinnacle's at the start of play, rather than an earlier or a softer price
     goal_line: float = nan
