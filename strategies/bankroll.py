@@ -1,151 +1,155 @@
 """The bankroll and its bets, as a fold over money events. Each event yields the postings of one ledger entry."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime, tzinfo
-from enum import StrEnum
 
-from msgspec import Struct, structs
+from models.events import Fixture, Market
+from strategies.bets import Bet
+from strategies.books import Terms
+from strategies.events import POOL, Deposit, Fill, Intent, MoneyEvent, Settlement, Transfer
+from strategies.money import commission_on
 
-from strategies.events import Deposit, Fill, Intent, MoneyEvent, Settlement
-from strategies.money import liability
-
-
-class Account(StrEnum):
-    """Debits are positive, so capital and winnings run negative and every entry sums to zero."""
-
-    CASH = "cash"
-    RESERVED = "reserved"
-    CAPITAL = "capital"
-    WINNINGS = "winnings"
-    COMMISSION = "commission"
+# Amounts by account. Debits are positive, so capital and winnings run negative and every entry sums to zero.
+Postings = dict[str, int]
+CASH, RESERVED, CAPITAL, WINNINGS, COMMISSION = "cash", "reserved", "capital", "winnings", "commission"
 
 
-Postings = dict[Account, int]
-
-
-class Bet(Struct, frozen=True):
-    intent: Intent
-    fill: Fill | None = None
-    settlement: Settlement | None = None
-
-    @property
-    def stake(self) -> int:
-        return self.fill.matched if self.fill else 0
-
-    @property
-    def odds(self) -> float:
-        return self.fill.odds if self.fill else self.intent.odds
-
-    @property
-    def pending(self) -> bool:
-        return not (self.fill and self.fill.done)
-
-    @property
-    def unmatched(self) -> int:
-        """The stake that may yet be matched."""
-        return self.intent.stake - self.stake if self.pending else 0
-
-    @property
-    def risked(self) -> int:
-        """The liability of what is matched, and of what may yet be."""
-        side = self.intent.side
-        return liability(side, self.stake, self.odds) + liability(side, self.unmatched, self.intent.odds)
-
-    @property
-    def reserved(self) -> int:
-        return 0 if self.settlement else self.risked
-
-    @property
-    def profit(self) -> int:
-        return self.settlement.winnings - self.settlement.commission if self.settlement else 0
-
-    @property
-    def status(self) -> str:
-        return self.settlement.verdict.value if self.settlement else "open"
-
-    def balances(self) -> Postings:
-        commission = self.settlement.commission if self.settlement else 0
-        return {
-            Account.CASH: self.profit - self.reserved,
-            Account.RESERVED: self.reserved,
-            Account.WINNINGS: -self.profit - commission,
-            Account.COMMISSION: commission,
-        }
-
-    def after(self, event: Fill | Settlement) -> "Bet | None":
-        """None if the event is old news."""
-        if isinstance(event, Fill):
-            news = (event.matched, event.done) > (self.stake, not self.pending)
-            return structs.replace(self, fill=event) if news else None
-        news = self.settlement is None or event.revision > self.settlement.revision
-        return structs.replace(self, settlement=event) if news else None
+def cash_at(book: str) -> str:
+    return CASH if book == POOL else f"{CASH}:{book}"
 
 
 class Bankroll:
+    """All cash is pooled until money is put at a book. From then on, bets at that book draw on its account alone."""
+
     def __init__(self, events: Iterable[MoneyEvent] = (), zone: tzinfo = UTC) -> None:
         self.bets: dict[str, Bet] = {}
-        self.balances: Counter[Account] = Counter()
-        self.curve: list[tuple[datetime, int]] = []  # the total after each moment at which it moved
+        self.open: dict[str, Bet] = {}  # those with liability reserved
+        self.accounts: set[str] = set()  # the books that have one
+        self.balances: Counter[str] = Counter()
+        self.total = 0  # cash and open liability
+        # The total after each moment at which it moved, scaled so that no later deposit or withdrawal moves it.
+        self.curve: list[tuple[datetime, int]] = []
+        self._scale = 1.0
         self._zone = zone
-        self._deposits: set[str] = set()
-        self._by_match: defaultdict[str, list[str]] = defaultdict(list)
-        self._by_day: Counter[date] = Counter()
+        self._moves: set[str] = set()
+        self._by_match: dict[str, list[str]] = {}
+        self._risked: defaultdict[date, int] = defaultdict(int)
+        self._profits: defaultdict[date, int] = defaultdict(int)
         for event in events:
             self.book(event)
 
     @property
+    def liability(self) -> int:
+        """Of all open bets, orders in flight included."""
+        return self.balances[RESERVED]
+
+    @property
     def cash(self) -> int:
-        return self.balances[Account.CASH]
+        """In all accounts."""
+        return self.total - self.balances[RESERVED]
 
     @property
     def capital(self) -> int:
-        return -self.balances[Account.CAPITAL]
+        """Deposits less withdrawals."""
+        return -self.balances[CAPITAL]
 
     @property
-    def total(self) -> int:
-        """Cash and open liability."""
-        return self.cash + self.balances[Account.RESERVED]
+    def funded(self) -> bool:
+        return bool(self._moves)
+
+    def has_moved(self, ref: str) -> bool:
+        return ref in self._moves
+
+    def account_for(self, book: str) -> str:
+        return book if book in self.accounts else POOL
+
+    def available(self, book: str) -> int:
+        """The most that a bet at this book can risk."""
+        return self.balances[cash_at(self.account_for(book))]
 
     def on_match(self, match_id: str) -> list[Bet]:
-        return [self.bets[ref] for ref in self._by_match.get(match_id, ())]
+        refs = self._by_match.get(match_id)
+        return [self.bets[ref] for ref in refs] if refs else []
+
+    def position(self, fixture: Fixture, market: Market, terms_at: Callable[[str], Terms]) -> dict[str, int]:
+        """What the open bets on a market make or lose on each outcome, after commission. Orders count as matched."""
+        bets = [bet for bet in self.on_match(fixture.match_id) if bet.reserved and bet.intent.market == market.name]
+        position = {}
+        for outcome in market.outcomes:
+            victor, nets = {"a": fixture.a, "b": fixture.b}.get(outcome, outcome), Counter[str]()
+            for bet in bets:
+                nets[bet.intent.book] += bet.winnings(bet.wins_on(victor))
+            position[outcome] = sum(net - commission_on(net, terms_at(book).commission) for book, net in nets.items())
+        return position
 
     def risked_on_day(self, moment: datetime) -> int:
-        return self._by_day[self._day(moment)]
+        return self._risked[self._day(moment)]
+
+    def profit_on_day(self, moment: datetime) -> int:
+        """Of the settlements and corrections booked on that day."""
+        return self._profits[self._day(moment)]
 
     def book(self, event: MoneyEvent) -> Postings | None:
         """None if it is booked already, so an event can safely come twice."""
-        postings = self._deposit(event) if isinstance(event, Deposit) else self._move_bet(event)
-        if postings is not None:
-            self.balances.update(postings)
-            if isinstance(event, Deposit | Settlement):
-                self._plot(event)
+        postings = self._move_cash(event) if isinstance(event, (Deposit, Transfer)) else self._move_bet(event)
+        if postings is None:
+            return None
+        postings = {account: amount for account, amount in postings.items() if amount}
+        for account, amount in postings.items():
+            self.balances[account] += amount
         return postings
 
-    def _deposit(self, deposit: Deposit) -> Postings | None:
-        if deposit.ref in self._deposits:
+    def _move_cash(self, move: Deposit | Transfer) -> Postings | None:
+        if move.ref in self._moves:
             return None
-        self._deposits.add(deposit.ref)
-        return {Account.CASH: deposit.amount, Account.CAPITAL: -deposit.amount}
+        self._moves.add(move.ref)
+        if isinstance(move, Transfer):
+            self.accounts |= {move.source, move.target} - {POOL}
+            return {cash_at(move.source): -move.amount, cash_at(move.target): move.amount}
+        self.accounts |= {move.book} - {POOL}
+        self.total += move.amount
+        if len(self.curve) <= 1 and not self.bets:
+            self.curve[:] = [(move.known_at, self.total)]
+        elif self.total > 0 and self.curve and self.curve[-1][1] > 0:
+            self._scale = self.curve[-1][1] / self.total
+        return {cash_at(move.book): move.amount, CAPITAL: -move.amount}
 
     def _move_bet(self, event: Intent | Fill | Settlement) -> Postings | None:
         """The postings are the change in the bet's balances, which makes a correction an entry like any other."""
-        old = self.bets.get(event.ref)
-        new = (None if old else Bet(event)) if isinstance(event, Intent) else old and old.after(event)
-        if new is None:
+        ref, old = event.ref, self.bets.get(event.ref)
+        if isinstance(event, Intent):
+            return None if old else self._open(Bet(event, account=self.account_for(event.book)))
+        if old is None or (new := old.after(event)) is None:
             return None
-        if old is None:
-            self._by_match[new.intent.match_id].append(event.ref)
-        self.bets[event.ref] = new
-        self._by_day[self._day(new.intent.known_at)] += new.risked - (old.risked if old else 0)
-        before = old.balances() if old else {}
-        changes = {account: amount - before.get(account, 0) for account, amount in new.balances().items()}
-        return {account: change for account, change in changes.items() if change}
+        self.bets[ref] = new
+        if reserved := new.reserved:
+            self.open[ref] = new
+        else:
+            self.open.pop(ref, None)
+        held = reserved - old.reserved
+        if isinstance(event, Fill):
+            if more := new.risked - old.risked:
+                self._risked[self._day(new.intent.known_at)] += more
+            return {cash_at(new.account): -held, RESERVED: held}
+        profit, commission = new.profit - old.profit, new.commission - old.commission
+        self._realise(profit, event.known_at)
+        won = profit + commission
+        return {cash_at(new.account): profit - held, RESERVED: held, WINNINGS: -won, COMMISSION: commission}
 
-    def _plot(self, event: Deposit | Settlement) -> None:
-        if len(self.curve) > 1 and self.curve[-1][0] == event.known_at:
+    def _open(self, bet: Bet) -> Postings:
+        intent, risked = bet.intent, bet.risked
+        self.bets[intent.ref] = self.open[intent.ref] = bet
+        self._by_match.setdefault(intent.match_id, []).append(intent.ref)
+        self._risked[self._day(intent.known_at)] += risked
+        return {cash_at(bet.account): -risked, RESERVED: risked}
+
+    def _realise(self, profit: int, moment: datetime) -> None:
+        self.total += profit
+        self._profits[self._day(moment)] += profit
+        if len(self.curve) > 1 and self.curve[-1][0] == moment:
             self.curve.pop()  # bets settled together have no order, and so no drawdown between them
-        self.curve.append((event.known_at, self.total))
+        self.curve.append((moment, round(self.total * self._scale)))
 
     def _day(self, moment: datetime) -> date:
         return moment.astimezone(self._zone).date()

@@ -28,3 +28,7 @@ def liability(side: Side, stake: int, odds: float) -> int:
 def prize(side: Side, stake: int, odds: float) -> int:
     """What a bet can win, which is what its other side can lose."""
     return liability(Side.LAY if side is Side.BACK else Side.BACK, stake, odds)
+
+
+def commission_on(net_winnings: int, rate: float) -> int:
+    return round(max(net_winnings, 0) * rate)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import inf
 
 from models.events import Result, Status
-from strategies.bankroll import Bet
+from strategies.bets import Bet
 from strategies.books import Terms
 from strategies.events import Intent, Settlement, Side, Verdict
 from strategies.money import liability, prize

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -9,33 +10,47 @@ from sqlalchemy import URL, Connection, event, inspect, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
-from bot.ledger.tables import REVISION
+from bot.ledger.tables import REVISION, metadata
 from models.errors import UserError
 
 
+class Use(Enum):
+    """What a connection is for, with the pragmas that suit it."""
+
+    READ = ()
+    WRITE = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON")
+    THROWAWAY = ("journal_mode=MEMORY", "synchronous=OFF")  # a new file, worth nothing after a crash
+
+
 @asynccontextmanager
-async def connect(path: Path, writer: bool) -> AsyncIterator[AsyncConnection]:
+async def connect(path: Path, use: Use) -> AsyncIterator[AsyncConnection]:
     engine = create_async_engine(URL.create("sqlite+aiosqlite", database=str(path)))
 
     @event.listens_for(engine.sync_engine, "connect")
     def set_up(driver: Any, _: object) -> None:
         driver.isolation_level = None  # the driver's own transactions leave out reads and table changes
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        for pragma in use.value:
             driver.cursor().execute(f"PRAGMA {pragma}")
 
     @event.listens_for(engine.sync_engine, "begin")
     def begin(connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writer else "BEGIN")
+        connection.exec_driver_sql("BEGIN" if use is Use.READ else "BEGIN IMMEDIATE")
 
     try:
         async with engine.connect() as connection:
             async with connection.begin():
-                await connection.run_sync(_migrate)
+                await connection.run_sync(_create if use is Use.THROWAWAY else _migrate)
             yield connection
     except DBAPIError as error:
         raise UserError(f"The ledger {path} cannot be used: {error.orig}.") from error
     finally:
         await engine.dispose()
+
+
+def _create(connection: Connection) -> None:
+    """Without Alembic, which takes longer to import than a short backtest takes to run."""
+    metadata.create_all(connection)
+    connection.execute(text(f"CREATE TABLE alembic_version AS SELECT '{REVISION}' AS version_num"))
 
 
 def _migrate(connection: Connection) -> None:

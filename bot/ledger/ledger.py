@@ -1,43 +1,52 @@
 """Writes entries and refusals in atomic batches, and reads them back."""
 
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from datetime import datetime
+from datetime import UTC, datetime
+from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import Table, func, select
+from sqlalchemy import Select, Table, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.events import Entry, at
+from bot.events import Entry
 from bot.ledger import tables
-from bot.ledger.database import connect
+from bot.ledger.database import Use, connect
 from models.errors import UserError
-from strategies.bankroll import Account, Postings
-from strategies.events import Intent, MoneyEvent, Refusal
+from strategies.bankroll import Postings
+from strategies.events import MoneyEvent, Refusal
 
-KINDS = {kind.__name__.lower(): kind for kind in get_args(MoneyEvent)}
+KINDS = {kind: kind.__name__.lower() for kind in get_args(MoneyEvent)}
+DECODERS = {name: msgspec.json.Decoder(kind) for kind, name in KINDS.items()}
 THROWAWAY_BATCH = 5000
+
+Row = tuple[Any, ...]
 
 
 def ledger_path(home: Path, mode: str = "paper") -> Path:
     return home / f"{mode}.ledger.sqlite"
 
 
+def seal_of(previous: str, kind: str, body: str) -> str:
+    return blake2b(f"{previous} {kind} {body}".encode(), digest_size=12).hexdigest()
+
+
 class Ledger:
     """`record` only queues; `commit` makes it last. Up to `batch` entries may wait where nothing is at stake."""
 
     def __init__(self, connection: AsyncConnection, batch: int = 1) -> None:
-        self.currency = ""
+        self.mode = self.currency = ""
         self.reached: datetime | None = None  # every event known before this moment is dealt with
-        self._connection = connection
+        self.connection = connection
         self._batch = batch
         self._entries = 0
+        self._seal = ""
         self._queued: list[Entry | Refusal] = []
-        self._last_refusals: set[tuple[datetime, str, str]] = set()
+        self._last_refusals: set[tuple[datetime | None, str, str]] = set()
 
     @property
     def due(self) -> bool:
@@ -45,89 +54,115 @@ class Ledger:
 
     def record(self, event: Entry | Refusal) -> None:
         # A restart sees the last moment's events again, with less of the day's limit left.
-        if isinstance(event, Entry) or (event.known_at, event.match_id, event.market) not in self._last_refusals:
+        last = self._last_refusals
+        if not last or isinstance(event, Entry) or (event.known_at, event.match_id, event.market) not in last:
             self._queued.append(event)
 
     async def commit(self, reached: datetime | None) -> None:
         """All or nothing. After a failure the queue is whole, and can be committed again."""
-        rows: defaultdict[Table, list[dict[str, Any]]] = defaultdict(list)
-        number = self._entries
+        entries: list[Row] = []
+        postings: list[Row] = []
+        refusals: list[Row] = []
+        number, seal, encode = self._entries, self._seal, msgspec.json.encode
         for event in self._queued:
+            moment = event.known_at.timestamp()
             if isinstance(event, Refusal):
-                rows[tables.refusals].append(_row(tables.refusals, event))
+                refusals.append((moment, event.match_id, event.market, event.reason, encode(event).decode()))
                 continue
-            number += 1
-            kind = type(event.cause).__name__.lower()
-            rows[tables.entries].append(_row(tables.entries, event.cause) | {"id": number, "kind": kind})
-            rows[tables.postings] += (
-                {"entry_id": number, "account": account, "amount": amount} for account, amount in event.postings.items()
-            )
-            if isinstance(event.cause, Intent):
-                rows[tables.bets].append(_row(tables.bets, event.cause))
-        async with self._connection.begin():
-            for table in tables.metadata.sorted_tables:
-                if rows[table]:
-                    await self._connection.execute(table.insert(), rows[table])
-            await self._connection.execute(tables.cover.update().values(reached=reached))
-        self._entries, self.reached = number, reached
+            kind, body = KINDS[type(event.cause)], encode(event.cause).decode()
+            number, seal = number + 1, seal_of(seal, kind, body)
+            entries.append((number, moment, kind, event.cause.ref, body, seal))
+            postings += [(number, account, amount) for account, amount in event.postings.items()]
+        async with self.connection.begin():
+            for table, rows in ((tables.entries, entries), (tables.postings, postings), (tables.refusals, refusals)):
+                if rows:
+                    await self._insert(table, rows)
+            cover = {"reached": reached and reached.timestamp(), "seal": seal}
+            await self.connection.execute(tables.cover.update(), cover)
+        self._entries, self._seal, self.reached = number, seal, reached
         self._queued.clear()
 
+    async def events(self) -> list[MoneyEvent]:
+        """What caused each entry, in order. It is all that a bankroll needs."""
+        columns = tables.entries.c
+        async with self.connection.begin():
+            rows = await self.rows(select(columns.kind, columns.body).order_by(columns.id))
+        try:
+            return [DECODERS[kind].decode(body) for kind, body in rows]
+        except (msgspec.DecodeError, KeyError) as error:
+            raise UserError("The ledger is damaged. `fairline ledger verify` says where.") from error
+
     async def entries(self) -> list[Entry]:
-        async with self._connection.begin():
-            bets = {bet["ref"]: bet for bet in (await self._connection.execute(select(tables.bets))).mappings()}
-            postings: defaultdict[int, Postings] = defaultdict(dict)
-            for entry_id, account, amount in await self._connection.execute(select(tables.postings)):
-                postings[entry_id][Account(account)] = amount
-            rows = (await self._connection.execute(select(tables.entries).order_by("id"))).mappings()
-        found = []
-        for row in rows:
-            kind = KINDS[row["kind"]]
-            fields = {**row, **bets[row["ref"]]} if kind is Intent else row
-            cause = msgspec.convert({name: fields[name] for name in kind.__struct_fields__}, kind)
-            found.append(Entry(**at(cause.known_at), cause=cause, postings=postings[row["id"]]))
+        """The events, with the postings that were stored for them."""
+        events = await self.events()
+        async with self.connection.begin():
+            postings = await self.postings()
+        return [
+            Entry(happened_at=event.known_at, known_at=event.known_at, cause=event, postings=postings[number])
+            for number, event in enumerate(events, 1)
+        ]
+
+    async def postings(self) -> defaultdict[int, Postings]:
+        """By entry. The caller begins the transaction."""
+        found: defaultdict[int, Postings] = defaultdict(dict)
+        for number, account, amount in await self.rows(select(tables.postings)):
+            found[number][account] = amount
         return found
 
     async def refusals(self) -> Counter[str]:
         """How many markets were refused for each reason."""
         columns = tables.refusals.c
         query = select(columns.reason, func.count((columns.match_id + "/" + columns.market).distinct()))
-        async with self._connection.begin():
-            return Counter({row[0]: row[1] for row in await self._connection.execute(query.group_by("reason"))})
+        async with self.connection.begin():
+            return Counter(dict(await self.rows(query.group_by("reason"))))
 
-    async def open_as(self, mode: str, currency: str) -> None:
-        """Starts a new ledger, or refuses one of another mode or currency."""
-        async with self._connection.begin():
-            cover = (await self._connection.execute(select(tables.cover))).first()
+    async def every_refusal(self) -> list[Refusal]:
+        async with self.connection.begin():
+            rows = await self.rows(select(tables.refusals.c.body).order_by("known_at"))
+        return msgspec.json.Decoder(Refusal).decode_lines("\n".join(body for (body,) in rows))
+
+    async def rows(self, query: Select[Any]) -> Sequence[Any]:
+        return (await self.connection.execute(query)).all()
+
+    async def open_as(self, mode: str, currency: str | None) -> None:
+        """Starts a new ledger, or refuses one of another mode or currency. With no `currency`, any will do."""
+        async with self.connection.begin():
+            cover = (await self.connection.execute(select(tables.cover))).first()
             if cover is None:
-                await self._connection.execute(tables.cover.insert().values(mode=mode, currency=currency))
-            elif (cover.mode, cover.currency) != (mode, currency):
+                if currency:
+                    await self.connection.execute(tables.cover.insert().values(mode=mode, currency=currency, seal=""))
+                self.mode, self.currency = mode, currency or ""
+                return
+            if currency and (cover.mode, cover.currency) != (mode, currency):
                 raise UserError(
                     f"This is a {cover.mode} ledger in {cover.currency}, and cannot be opened as {mode} in {currency}."
                 )
-            self.currency, self.reached = currency, cover.reached if cover else None
-            self._entries = await self._connection.scalar(select(func.max(tables.entries.c.id))) or 0
-            latest = select(tables.refusals).where(tables.refusals.c.known_at == self.reached)
-            self._last_refusals = {
-                (row.known_at, row.match_id, row.market) for row in await self._connection.execute(latest)
-            }
+            self.mode, self.currency, self._seal = cover.mode, cover.currency, cover.seal
+            self.reached = None if cover.reached is None else datetime.fromtimestamp(cover.reached, UTC)
+            self._entries = await self.connection.scalar(select(func.max(tables.entries.c.id))) or 0
+            columns = tables.refusals.c
+            latest = await self.rows(select(columns.match_id, columns.market).where(columns.known_at == cover.reached))
+            self._last_refusals = {(self.reached, match_id, market) for match_id, market in latest}
 
-
-def _row(table: Table, event: object) -> dict[str, Any]:
-    return {name: getattr(event, name, None) for name in table.columns.keys()}  # noqa: SIM118 (not a dict)
+    async def _insert(self, table: Table, rows: list[Row]) -> None:
+        """Plain tuples, in the order of the columns: binding each row by name would take most of a backtest."""
+        statement = str(table.insert().compile(dialect=self.connection.dialect))
+        await self.connection.exec_driver_sql(statement, rows)
 
 
 @asynccontextmanager
 async def open_ledger(
-    path: Path, currency: str, mode: str = "paper", writer: bool = True, batch: int = 1
+    path: Path, currency: str | None, mode: str = "paper", use: Use = Use.WRITE
 ) -> AsyncIterator[Ledger]:
-    async with connect(path, writer) as connection:
-        ledger = Ledger(connection, batch)
+    async with connect(path, use) as connection:
+        ledger = Ledger(connection, THROWAWAY_BATCH if use is Use.THROWAWAY else 1)
         await ledger.open_as(mode, currency)
         yield ledger
 
 
 @asynccontextmanager
-async def throwaway_ledger(currency: str) -> AsyncIterator[Ledger]:
+async def throwaway_ledger(currency: str, path: Path | None = None) -> AsyncIterator[Ledger]:
+    """In a temporary folder, or at a `path` that does not exist yet."""
     with TemporaryDirectory(prefix="fairline-") as folder:
-        async with open_ledger(ledger_path(Path(folder)), currency, batch=THROWAWAY_BATCH) as ledger:
+        async with open_ledger(path or Path(folder, "ledger"), currency, "backtest", Use.THROWAWAY) as ledger:
             yield ledger

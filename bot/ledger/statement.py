@@ -7,8 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.events import Entry
+from bot.ledger.database import Use
 from bot.ledger.ledger import Ledger, ledger_path, open_ledger
-from strategies.bankroll import Bankroll, Bet
+from strategies.bankroll import Bankroll
+from strategies.bets import Bet
 
 
 @dataclass
@@ -36,5 +38,5 @@ async def read_ledger(home: Path, currency: str) -> Statement:
     """Safe while a bot is running. A home with no ledger has an empty statement."""
     if not ledger_path(home).exists():
         return Statement(currency, [])
-    async with open_ledger(ledger_path(home), currency, writer=False) as ledger:
+    async with open_ledger(ledger_path(home), currency, use=Use.READ) as ledger:
         return await statement(ledger)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import isnan
 from pathlib import Path
 
-from strategies.bankroll import Bet
+from strategies.bets import Bet
 from strategies.money import MINOR
 
 BET_COLUMNS = (

@@ -8,7 +8,8 @@ from msgspec import Struct
 from bot.events import Entry
 from bot.ledger.statement import Statement
 from bot.reports.summary import Summary, decided, roi_of, summarise
-from strategies.bankroll import Account, Bet
+from strategies.bankroll import CAPITAL, CASH, COMMISSION, RESERVED
+from strategies.bets import Bet
 from strategies.events import Intent, Settlement
 from strategies.money import MINOR
 from strategies.returns import Roi
@@ -52,11 +53,11 @@ def day_of(entry: Entry, zone: tzinfo) -> date:
 def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
     so_far = Statement(record.currency, [entry for entry in record.entries if day_of(entry, zone) <= day])
     today = [entry for entry in so_far.entries if day_of(entry, zone) == day]
-    moved: Counter[Account] = Counter()
+    moved: Counter[str] = Counter()
     profits: Counter[str] = Counter()
     for entry in today:
         moved.update(entry.postings)
-        profits[entry.cause.ref] += _worth(entry.postings) + entry.postings.get(Account.CAPITAL, 0)
+        profits[entry.cause.ref] += _worth(entry.postings) + entry.postings.get(CAPITAL, 0)
     bankroll, bets = so_far.bankroll, [bet for bet in so_far.bets if bet.intent.ref in profits]
     settled_refs = {entry.cause.ref for entry in today if isinstance(entry.cause, Settlement)}
     placed_refs = {entry.cause.ref for entry in today if isinstance(entry.cause, Intent)}
@@ -65,11 +66,11 @@ def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
         day=day,
         timezone=str(zone),
         opening_bankroll=(bankroll.total - _worth(moved)) / MINOR,
-        deposits=-moved[Account.CAPITAL] / MINOR,
+        deposits=-moved[CAPITAL] / MINOR,
         profit=profits.total() / MINOR,
-        commission=moved[Account.COMMISSION] / MINOR,
+        commission=moved[COMMISSION] / MINOR,
         closing_bankroll=bankroll.total / MINOR,
-        open_liability=bankroll.balances[Account.RESERVED] / MINOR,
+        open_liability=bankroll.balances[RESERVED] / MINOR,
         placed=sum(bet.intent.ref in placed_refs for bet in bets),
         turnover=sum(bet.stake for bet in settled) / MINOR,
         roi=roi_of(settled),
@@ -78,8 +79,8 @@ def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
     )
 
 
-def _worth(postings: dict[Account, int]) -> int:
-    return postings.get(Account.CASH, 0) + postings.get(Account.RESERVED, 0)
+def _worth(postings: dict[str, int]) -> int:
+    return postings.get(CASH, 0) + postings.get(RESERVED, 0)
 
 
 def _line(bet: Bet, profit: int) -> Line:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from bot.ledger.statement import Statement
-from strategies.bankroll import Bet
+from strategies.bets import Bet
 from strategies.events import Verdict
 from strategies.money import MINOR
 from strategies.returns import Roi, roi_interval, worst_drawdown

@@ -4,7 +4,7 @@ import pytest
 
 from bot.events import Entry
 from models.events import Status
-from strategies.bankroll import Account
+from strategies.bankroll import CASH, COMMISSION, WINNINGS
 from strategies.events import Side
 from tests.builders import Desk, bet, fill, hour, intent, result
 
@@ -19,7 +19,7 @@ def test_each_correction_is_a_new_entry_and_no_version_counts_twice():
     desk = Desk(*bet(10_00, 2.5))
     for count in (1, 2, 3):
         desk.see(*versions[:count], *versions[:count][::-1])
-    assert moved(desk, Account.WINNINGS)[2:] == [-15_00, 25_00, -10_00]
+    assert moved(desk, WINNINGS)[2:] == [-15_00, 25_00, -10_00]
     assert (desk.bankroll.cash, desk.bankroll.bets["m/1"].status) == (1000_00, "void")
 
 
@@ -43,12 +43,12 @@ def test_retirements_follow_the_books_rule_and_a_walkover_is_void(book, status, 
 @pytest.mark.parametrize(("other_book", "commission"), [("betfair", 25), ("unibet", 75)])
 def test_commission_is_on_net_winnings_in_one_books_market(other_book, commission):
     desk = Desk(*bet(10_00, 2.5, book="betfair"), *bet(ref="m/2", selection="b", book=other_book), result())
-    assert (desk.bankroll.balances[Account.COMMISSION], desk.profit) == (commission, 5_00 - commission)
+    assert (desk.bankroll.balances[COMMISSION], desk.profit) == (commission, 5_00 - commission)
 
 
 def test_shares_of_commission_add_up_and_a_correction_refunds_them():
     desk = Desk(*(event for n in "123" for event in bet(1_10, ref=f"m/{n}", book="betfair")), result())
-    assert desk.bankroll.balances[Account.COMMISSION] == 16
+    assert desk.bankroll.balances[COMMISSION] == 16
     assert desk.see(result("b", revision=1)).profit == -3_30
 
 
@@ -60,7 +60,7 @@ def test_a_lay_risks_its_liability_to_win_its_stake(winner, profit):
 @pytest.mark.parametrize(("winner", "profit"), [("a", 6_60), ("b", -6_00)])
 def test_a_partial_fill_frees_the_rest_and_settles_at_its_own_odds(winner, profit):
     desk = Desk(intent(), fill(6_00, 2.1))
-    assert moved(desk, Account.CASH) == [-10_00, 4_00]
+    assert moved(desk, CASH) == [-10_00, 4_00]
     assert desk.see(result(winner)).bankroll.cash == 1000_00 + profit
 
 

@@ -41,7 +41,7 @@ async def test_the_ledger_gives_back_all_that_the_core_booked(home):
 
 
 async def test_the_migrations_make_the_tables_as_declared(tmp_path):
-    async with database.connect(tmp_path / "new.sqlite", writer=True) as connection:
+    async with database.connect(tmp_path / "new.sqlite", use=database.Use.WRITE) as connection:
         drift = await connection.run_sync(
             lambda sync: compare_metadata(MigrationContext.configure(sync), tables.metadata)
         )
@@ -49,7 +49,7 @@ async def test_the_migrations_make_the_tables_as_declared(tmp_path):
     assert ScriptDirectory(Path(database.__file__).with_name("migrations")).get_heads() == [tables.REVISION]
 
 
-@pytest.mark.parametrize(("table", "column"), [("bets", "stake"), ("entries", "amount"), ("postings", "amount")])
+@pytest.mark.parametrize(("table", "column"), [("entries", "body"), ("postings", "amount")])
 async def test_the_ledger_is_append_only(home, table, column):
     await trade(home, fixture(), quotes())
     for change in (f"UPDATE {table} SET {column} = 0", f"DELETE FROM {table}"):
@@ -82,7 +82,7 @@ async def test_a_failed_write_sends_no_order_and_is_booked_once_when_delivered_a
         sql(home, "CREATE TRIGGER full BEFORE INSERT ON postings BEGIN SELECT RAISE(ABORT, 'disk full'); END")
         with pytest.raises(DBAPIError, match="disk full"):
             await engine.see(quotes())
-        assert sql(home, "SELECT kind FROM entries UNION ALL SELECT ref FROM bets") == [("deposit",)]
+        assert sql(home, "SELECT kind FROM entries") == [("deposit",)]
         sql(home, "DROP TRIGGER full")
         await engine.see(quotes())
     assert sql(home, "SELECT kind FROM entries ORDER BY id") == [("deposit",), ("intent",), ("fill",)]
@@ -91,7 +91,7 @@ async def test_a_failed_write_sends_no_order_and_is_booked_once_when_delivered_a
 async def test_an_intent_is_on_disk_before_its_order_leaves_and_a_crash_then_costs_no_bet(home):
     class DeadLine:
         async def place(self, order):
-            raise ConnectionError(sql(home, "SELECT stake FROM bets"))
+            raise ConnectionError(sql(home, "SELECT body FROM entries"))
 
     await trade(home, fixture())
     async with open_ledger(ledger_path(home), "GBP") as ledger:
