@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import reduce
-from itertools import islice, zip_longest
+from functools import lru_cache, reduce
+from itertools import islice, pairwise, zip_longest
 from math import isnan, nan
 from pathlib import Path
 from typing import IO, TypeVar
@@ -27,6 +27,7 @@ MAX_UNPACKED_WORKBOOK = 256 * MB
 MAX_SHEET_CELLS = 20_000_000
 MAX_COLUMNS = 1_000
 HEADER_WITHIN = 30  # lines
+CACHED_CELLS = 2**15  # files repeat the same few thousand odds, days and headings
 ENOUGH_TO_JUDGE = 5  # with fewer cells, a column of the wrong kind cannot be told from a slip
 
 # What Windows, Macs and spreadsheets write. With every code page to choose from, a short file is often misread.
@@ -74,7 +75,7 @@ class Table:
 
     def numbers(self, column: str, whole: bool = False) -> list[float]:
         """NaN for a blank or bad cell. `1,250` is 1.25, or 1250 in a column of `whole` numbers."""
-        numbers = self._each(column, lambda cell: _number(cell, whole))
+        numbers = list(map(_whole_number if whole else _any_number, self._cells(column)))
         if all(map(isnan, numbers)):
             self._refuse(column, "numbers", ENOUGH_TO_JUDGE)
         return numbers
@@ -82,8 +83,11 @@ class Table:
     def filled(self, column: str) -> list[bool]:
         return self._each(column, lambda cell: cell.casefold() not in _BLANKS)
 
-    def dates(self, column: str) -> list[date | None]:
-        """None for a blank or bad cell. The whole column decides whether the day or the month comes first."""
+    def dates(self, column: str, day_first: bool = False) -> list[date | None]:
+        """None for a blank or bad cell. The whole column decides whether the day or the month comes first.
+
+        Where it cannot, it is refused, unless its publisher is known to write the `day_first`.
+        """
         by_day = self._each(column, lambda cell: _date(cell, day_first=True))
         by_month = self._each(column, lambda cell: _date(cell, day_first=False))
         if not any(by_day) and not any(by_month):
@@ -94,14 +98,19 @@ class Table:
         needs_month = any(month and not day for day, month in zip(by_day, by_month, strict=True))
         if needs_day != needs_month:
             return by_day if needs_day else by_month
+        if day_first and not needs_month:
+            return by_day
         row = next(row for row, day in enumerate(by_day) if day != by_month[row])
         raise UserError(
             f"{self.where(row)}: the file does not show whether the day or the month comes first in "
             f"{self.texts(column)[row]!r}. Write its dates as YYYY-MM-DD."
         )
 
+    def _cells(self, column: str) -> Sequence[str]:
+        return self.columns.get(_heading(column)) or [""] * len(self.lines)
+
     def _each(self, column: str, parse: Callable[[str], T]) -> list[T]:
-        cells = self.columns.get(_heading(column)) or [""] * len(self.lines)
+        cells = self._cells(column)
         parsed = {cell: parse(_tidy(cell)) for cell in set(cells)}
         return list(map(parsed.__getitem__, cells))
 
@@ -147,18 +156,29 @@ def _table(name: str, header: list[str], as_written: list[str], rows: Rows) -> T
     # Files joined end to end repeat their header.
     filled = ((line, cells) for line, cells in rows if cells != as_written and any(map(str.strip, cells)))
     body = {line: tuple(cells[: len(header)]) for line, cells in filled}
+    # A column with no heading is named after the one before it.
+    header = [heading or f"{before}+1" for before, heading in pairwise(["", *header])]
     columns = list(zip(header, zip_longest(*body.values(), fillvalue=""), strict=False))
     return Table(name, list(body), dict.fromkeys(header, ()) | dict(reversed(columns)))
 
 
 def _splittings(name: str, data: bytes) -> Iterator[tuple[str, Rows]]:
     """The text split by each delimiter in turn. Only the right one shows the header."""
-    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    text = decoded(data)
     if text is None:
         raise Unreadable(f"{name}: neither text nor a workbook")
     for delimiter in ",;\t|":
-        if delimiter in str(text):
-            yield name, _split(name, str(text), delimiter)
+        if delimiter in text:
+            yield name, _split(name, text, delimiter)
+
+
+@lru_cache(1)  # each format looks at a file in turn
+def decoded(data: bytes) -> str | None:
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    return None if text is None else str(text)
 
 
 def _split(name: str, text: str, delimiter: str) -> Rows:
@@ -205,6 +225,7 @@ def _tidy(cell: str) -> str:
     return text if text.isprintable() else "".join(filter(str.isprintable, text))
 
 
+@lru_cache(CACHED_CELLS)
 def _heading(cell: str) -> str:
     return re.sub(r"[ _-]", "", _tidy(cell).casefold())
 
@@ -219,6 +240,17 @@ def _number(cell: str, whole: bool) -> float:
     return float(plain) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", plain) else nan
 
 
+@lru_cache(CACHED_CELLS)
+def _whole_number(cell: str) -> float:
+    return _number(_tidy(cell), whole=True)
+
+
+@lru_cache(CACHED_CELLS)
+def _any_number(cell: str) -> float:
+    return _number(_tidy(cell), whole=False)
+
+
+@lru_cache(CACHED_CELLS)
 def _date(cell: str, day_first: bool) -> date | None:
     cell = re.sub(r"[T, ]+\d{1,2}:\d\d.*|^[A-Z][a-z]+day,? |^(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ", "", _digits(cell, True))
     with suppress(ValueError):

@@ -6,11 +6,23 @@ import pandas as pd
 
 from bot.history.reading import Reading, Tally
 from bot.history.sources import Source
+from bot.history.teams import assemble as teams
+from bot.history.teams import football_data, nhl_workbook
 from bot.history.tennis import assemble, sackmann, tennis_data
 from models.history import History
 
 Reader = Callable[[Source, Tally], list[Reading]]  # nothing for a file in another format
 Builder = Callable[[str, Mapping[str, pd.DataFrame], Mapping[str, str], Tally], History]  # sport, rows, aliases
 
-READERS: dict[str, Reader] = {"Sackmann or TennisMyLife results": sackmann.read, "tennis-data odds": tennis_data.read}
-BUILDERS: dict[str, Builder] = {"atp": assemble.history, "wta": assemble.history}
+READERS: dict[str, Reader] = {
+    "Sackmann or TennisMyLife results": sackmann.read,
+    "tennis-data odds": tennis_data.read,
+    "football-data": football_data.read,
+    "NHL workbook": nhl_workbook.read,
+}
+BUILDERS: dict[str, Builder] = {
+    "atp": assemble.history,
+    "wta": assemble.history,
+    "soccer": teams.history,
+    "hockey": teams.history,
+}

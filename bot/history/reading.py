@@ -50,8 +50,9 @@ class Cells:
     def texts(self, column: str) -> "pd.Series[str]":
         return pd.Series(self.table.texts(column), dtype="str")
 
-    def days(self, column: str) -> "pd.Series[pd.Timestamp]":
-        return pd.Series(pa.array(self.table.dates(column), pa.date32()).cast(pa.timestamp("us")).to_pandas())
+    def days(self, column: str, day_first: bool = False) -> "pd.Series[pd.Timestamp]":
+        days = pa.array(self.table.dates(column, day_first), pa.date32())
+        return pd.Series(days.cast(pa.timestamp("us")).to_pandas())
 
     def numbers(self, column: str, low: float, high: float, whole: bool = True, kind: str = "Values") -> pd.Series:
         """A cell outside the range becomes NaN, and is counted under its `kind`."""

@@ -1,0 +1,1 @@
+"""Soccer and hockey files, and the history that their rows make."""
