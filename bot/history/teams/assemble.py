@@ -11,7 +11,7 @@ from bot.history.reading import Tally, translate
 from bot.history.teams import market
 from bot.history.teams.franchises import franchise
 from bot.history.teams.rows import KIND, SIDES
-from bot.history.teams.timing import moments
+from bot.history.teams.timing import moments, schedule
 from models.events import Status
 from models.history import History
 from models.teams.events import MARKETS, Billing, Play
@@ -38,6 +38,7 @@ def history(sport: str, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str
     rows = rows.drop_duplicates("match_id").reset_index(drop=True)
     main = MARKETS[sport][0]
     rows = rows.assign(**moments(sport, rows, market.is_priced(rows, main)), **market.closes(sport, rows, main))
+    rows = rows.assign(**schedule(rows))
     names = pd.concat([rows.set_index(side)[f"name_{side}"] for side in SIDES]).groupby(level=0).last()
     names = names.mask(names.duplicated(keep=False), names + " (" + names.index.str[:3].str.upper() + ")")
     tally.add("Matches", len(rows))
@@ -46,10 +47,11 @@ def history(sport: str, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str
 
 
 def _matches(sport: str, rows: pd.DataFrame) -> pd.DataFrame:
+    rows = rows.assign(**{name: rows.get(name, blank) for name, blank in _BLANKS.items() if name not in rows})
     lead = rows["final_a"] - rows["final_b"]
     columns = {name: rows[name] for name in ("match_id", "league", "day", "opens_at", "starts_at", "known_at", *SIDES)}
     columns["result"] = pd.Series(np.select([lead > 0, lead < 0], SIDES, "draw"), rows.index, dtype="str")
     table = pd.DataFrame(columns).assign(status=str(Status.COMPLETED), periods=np.int8(_PERIODS[sport]), headline=True)
     for column, blank in _BLANKS.items():
-        table[column] = rows[column].astype(type(blank)) if column in rows else blank
+        table[column] = rows[column].astype(type(blank))
     return table.sort_values(["known_at", "match_id"], ignore_index=True)

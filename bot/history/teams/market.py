@@ -82,7 +82,8 @@ def closes(sport: str, matches: pd.DataFrame, market: Market) -> dict[str, np.nd
     close = nothing
     for view in views:
         close = np.where(np.isnan(close), view, close)
-    return {"close_a": close[:, 0], "close_b": close[:, -1], "close_is_sharp": ~np.isnan(views[0][:, 0])}
+    pairs = {"close_a": close[:, 0], "close_b": close[:, -1], "opening_a": views[3][:, 0], "opening_b": views[3][:, -1]}
+    return pairs | {"close_is_sharp": ~np.isnan(views[0][:, 0])}
 
 
 def _middle(views: list[np.ndarray]) -> np.ndarray:

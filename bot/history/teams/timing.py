@@ -19,7 +19,7 @@ _PRICED_AT = 14 * HOUR
 
 def kick_offs(cells: Cells, days: pd.Series, zone: str) -> pd.Series:
     hours = translate(cells.texts("time"), _hours).astype(float)
-    cells.note("Times dropped, rows kept: impossible", hours.isna() & cells.table.filled("time"))
+    cells.note("Times dropped, rows kept: impossible", hours.isna().to_numpy() & cells.table.filled("time"))
     return _utc(days + pd.to_timedelta((hours * 60).round(), unit="min"), zone)
 
 
@@ -37,6 +37,15 @@ def moments(sport: str, matches: pd.DataFrame, priced: "pd.Series[bool]") -> dic
         "starts_at": starts,
         "known_at": ends.clip(lower=starts + LONGEST_MATCH),
     }
+
+
+def schedule(matches: pd.DataFrame) -> dict[str, pd.Series]:
+    """For each side, the days since its previous match, and whether that was away."""
+    visits = pd.concat({side: matches[["day", "starts_at", "match_id"]].assign(team=matches[side]) for side in "ab"})
+    visits["away"] = (visits.index.get_level_values(0) == "b").astype(float)
+    before = visits.sort_values(["starts_at", "match_id"]).groupby("team")[["day", "away"]].shift()
+    found = {"rest": (visits["day"] - before["day"]) / DAY, "travelled": before["away"]}
+    return {f"{name}_{side}": values[side] for name, values in found.items() for side in "ab"}
 
 
 def _utc(local: pd.Series, zone: str) -> pd.Series:
