@@ -15,6 +15,7 @@ from strategies.books import book_name, usual_terms
 from strategies.catalogue import find_strategy
 from strategies.events import Deposit
 from strategies.money import to_minor
+from strategies.odds import OddsFormat
 from strategies.rules import Amount, Rules
 
 
@@ -28,6 +29,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")] = "GBP"
     bankroll: Amount = 1000.0
     timezone: str = "UTC"
+    odds_format: OddsFormat = "decimal"
     journal_megabytes: Annotated[float, Meta(gt=0, le=1e9)] = 1000
     betting: Rules = Rules()
     paper: Paper = Paper()

@@ -1,43 +1,80 @@
 """What the market holds to be fair. Sources say that; accounts only say where a bet can go."""
 
 from collections.abc import Mapping, Sequence
-from statistics import fmean, median
+from math import fsum
+from statistics import median
 
 from msgspec import Struct
 
 from models.events import Probabilities
 from strategies.books import SHARP
-from strategies.prices import Odds, is_sound, normalise, power
+from strategies.prices import DEVIG, Devig, Odds, is_sound, normalise, overround
 
-CONSENSUS = "consensus"
-USUAL_SOURCES = (SHARP, CONSENSUS)
+EXCHANGE, CONSENSUS = "exchange", "consensus"
+USUAL_SOURCES = (SHARP, EXCHANGE, CONSENSUS)
+# The NHL workbooks quote one unnamed Las Vegas line, which is as sharp a price as hockey history has.
+SHARP_BOOKS = (SHARP, "vegas")
+EXCHANGES = ("betfair", "matchbook", "smarkets", "betdaq", "kalshi", "polymarket")
+
 OUTLIER = 0.08  # a book this far from the median probability has the wrong price, not another opinion
+WIDEST_SPREAD = 0.04  # in probability. An exchange with more between back and lay has no opinion yet.
+WIDEST_BACKS = 1.05  # the same for an overround, where only its back prices are known
 
 
 class Reference(Struct, frozen=True):
-    source: str
+    source: str  # a book, or `exchange` or `consensus`
     probabilities: Probabilities
 
 
-def reference(board: Mapping[str, Odds], sources: Sequence[str], judged: str | None = None) -> Reference | None:
-    """From the first source with a sound price. `board` has each book's odds on every outcome of one market.
+def books_behind(source: str) -> Sequence[str]:
+    """Those that can speak for a single-book source, best first."""
+    return SHARP_BOOKS if source == SHARP else EXCHANGES if source == EXCHANGE else (source,)
+
+
+def reference(
+    board: Mapping[str, Odds],
+    sources: Sequence[str],
+    judged: str | None = None,
+    lays: Mapping[str, Odds] | None = None,
+    devig: Devig = "power",
+) -> Reference | None:
+    """From the first source with a sound price. `board` has each book's back odds on every outcome of one market.
 
     The book being `judged` stays out of the consensus, which it would drag toward its own price.
     """
     for source in sources:
         if source == CONSENSUS:
             # The sharp book is a source of its own, and `consensus` stands for having to do without it.
-            views = [power(odds) for book, odds in board.items() if book not in (judged, SHARP) and is_sound(odds)]
-            if agreed := _consensus(views):
+            others = [book for book in board if book != judged and book not in SHARP_BOOKS]
+            if agreed := _consensus([view for book in others if (view := _view(book, board, lays, devig))]):
                 return Reference(source, agreed)
-        elif source in board and is_sound(board[source]):
-            return Reference(source, power(board[source]))
+            continue
+        for book in books_behind(source):
+            if book in board and (view := _view(book, board, lays, devig)):
+                return Reference(source if source == EXCHANGE else book, view)
     return None
 
 
+def _view(book: str, board: Mapping[str, Odds], lays: Mapping[str, Odds] | None, devig: Devig) -> Probabilities | None:
+    backs = board[book]
+    if not is_sound(backs):
+        return None
+    if lays and book in lays and len(lays[book]) == len(backs):
+        spreads = {outcome: 1 / price - 1 / lays[book][outcome] for outcome, price in backs.items()}
+        if not all(0 <= spread <= WIDEST_SPREAD for spread in spreads.values()):
+            return None
+        return normalise({outcome: 1 / price - spreads[outcome] / 2 for outcome, price in backs.items()})
+    return None if book in EXCHANGES and overround(backs) > WIDEST_BACKS else DEVIG[devig](backs)
+
+
 def _consensus(views: list[Probabilities]) -> Probabilities | None:
+    """The mean of the books near their median."""
     if not views:
         return None
-    middle = {outcome: median(view[outcome] for view in views) for outcome in sorted(views[0])}
-    near = [view for view in views if all(abs(view[outcome] - p) <= OUTLIER for outcome, p in middle.items())]
-    return normalise({outcome: fmean(view[outcome] for view in near) for outcome in middle}) if near else None
+    near = views
+    for outcome in views[0]:
+        chances = [view[outcome] for view in views]
+        if max(chances) - min(chances) > OUTLIER:
+            middle = median(chances)
+            near = [view for view in near if abs(view[outcome] - middle) <= OUTLIER]
+    return normalise({outcome: fsum([view[outcome] for view in near]) for outcome in views[0]}) if near else None

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from strategies.books import book_name
-from strategies.prices import power, proportional
+from strategies.prices import DEVIG, power, proportional, shin
 from strategies.reference import USUAL_SOURCES, reference
 from tests.builders import EVENS, odds
 
@@ -21,6 +21,39 @@ def test_power_raises_every_price_to_one_exponent_and_sums_to_one(prices):
     exponents = [-log(p) / log(price) for p, price in zip(fair, prices, strict=True) if p > 1e-300]
     assert sum(fair) == pytest.approx(1)
     assert exponents == pytest.approx([exponents[0]] * len(exponents))
+
+
+def test_shin_finds_the_probabilities_behind_a_book_made_by_his_model():
+    truth, insiders = odds(0.6, 0.25, 0.15), 0.03
+    roots = {outcome: (insiders * p + (1 - insiders) * p * p) ** 0.5 for outcome, p in truth.items()}
+    book = {outcome: 1 / (root * sum(roots.values())) for outcome, root in roots.items()}
+    assert shin(book) == pytest.approx(truth)
+
+
+def test_on_two_outcomes_shin_takes_the_same_margin_from_each():
+    assert shin(odds(1.25, 4.0)) == pytest.approx(odds(0.775, 0.225))
+
+
+@pytest.mark.parametrize("method", DEVIG)
+def test_every_method_leaves_fair_odds_alone_and_can_set_the_reference(method):
+    assert DEVIG[method](odds(2, 4, 4)) == pytest.approx(odds(0.5, 0.25, 0.25))
+    prices = odds(1.5, 4.2, 6.5)
+    assert reference({"pinnacle": prices}, USUAL_SOURCES, devig=method).probabilities == DEVIG[method](prices)
+
+
+def test_an_exchange_speaks_next_from_between_its_back_and_lay_prices():
+    board = {"betfair": odds(1 / 0.61, 1 / 0.41), "unibet": odds(*EVENS)}
+    found = reference(board, USUAL_SOURCES, lays={"betfair": odds(1 / 0.59, 1 / 0.39)})
+    assert (found.source, found.probabilities) == ("exchange", pytest.approx(odds(0.6, 0.4)))
+    assert reference(board | {"pinnacle": odds(*EVENS)}, USUAL_SOURCES).source == "pinnacle"
+
+
+@pytest.mark.parametrize(
+    ("backs", "lays"), [((1.6, 2.5), odds(1.9, 2.6)), ((1.6, 2.5), odds(1.5, 2.6)), ((1.5, 2.4), {"a": 1.52})]
+)
+def test_a_thin_or_crossed_exchange_says_nothing(backs, lays):
+    found = reference({"betfair": odds(*backs), "unibet": odds(*EVENS)}, USUAL_SOURCES, lays={"betfair": lays})
+    assert (found.source, found.probabilities) == ("consensus", pytest.approx(odds(0.5, 0.5)))
 
 
 def test_the_sharp_book_is_the_reference_until_its_prices_cannot_be_right():
