@@ -34,6 +34,15 @@ class Engine:
         core.bus.subscribe(Entry, self._on_entry)
         core.bus.subscribe(Refusal, self._on_refusal)
 
+    @property
+    def reached(self) -> datetime | None:
+        """The core's time: that of the latest event it has seen."""
+        return self._reached
+
+    async def submit(self, event: Event) -> None:
+        """Queues an event from outside the feed, such as an operator's command."""
+        await self._inbox.put(event)
+
     def carry_over(self, booked: Iterable[Event]) -> None:
         """Copies another ledger's money events into this one. No order is sent for them."""
         for event in booked:
@@ -51,7 +60,7 @@ class Engine:
         pump = asyncio.create_task(self._pump(feed))
         try:
             while (event := await self._inbox.get()) is not None and not self._stopping:
-                if opening and not self._core.bankroll.capital:
+                if opening and not self._core.bankroll.funded:
                     await self.see(opening)
                 await self.see(event)
                 if self._journal and self._journal.full:

@@ -7,14 +7,14 @@ from statistics import median
 from msgspec import Struct
 
 from models.events import Probabilities
-from strategies.books import SHARP
+from strategies.books import EXCHANGES, SHARP
 from strategies.prices import DEVIG, Devig, Odds, is_sound, normalise, overround
 
 EXCHANGE, CONSENSUS = "exchange", "consensus"
 USUAL_SOURCES = (SHARP, EXCHANGE, CONSENSUS)
 # The NHL workbooks quote one unnamed Las Vegas line, which is as sharp a price as hockey history has.
 SHARP_BOOKS = (SHARP, "vegas")
-EXCHANGES = ("betfair", "matchbook", "smarkets", "betdaq", "kalshi", "polymarket")
+_BUSIEST_FIRST = ("betfair", *sorted(EXCHANGES - {"betfair"}))
 
 OUTLIER = 0.08  # a book this far from the median probability has the wrong price, not another opinion
 WIDEST_SPREAD = 0.04  # in probability. An exchange with more between back and lay has no opinion yet.
@@ -28,7 +28,7 @@ class Reference(Struct, frozen=True):
 
 def books_behind(source: str) -> Sequence[str]:
     """Those that can speak for a single-book source, best first."""
-    return SHARP_BOOKS if source == SHARP else EXCHANGES if source == EXCHANGE else (source,)
+    return SHARP_BOOKS if source == SHARP else _BUSIEST_FIRST if source == EXCHANGE else (source,)
 
 
 def reference(

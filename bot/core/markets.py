@@ -73,7 +73,7 @@ class Markets:
     def close_p(self, intent: Intent) -> float | None:
         """The sharp book's last word on the selection, if it came after the bet."""
         market = self.find(intent.match_id, intent.market)
-        if market and (close := reference(market.board, [SHARP])) and market.quoted_at[SHARP] > intent.known_at:
+        if market and (close := reference(market.board, [SHARP])) and market.quoted_at[close.source] > intent.known_at:
             sides = {market.fixture.a: "a", market.fixture.b: "b"}
             return close.probabilities.get(sides.get(intent.pick_id, intent.pick_id))
         return None

@@ -24,7 +24,7 @@ from models.sport import Sport
 from strategies.books import is_known
 from strategies.catalogue import find_strategy
 from strategies.quotes import Quotes
-from strategies.reference import CONSENSUS, USUAL_SOURCES
+from strategies.reference import CONSENSUS, SHARP_BOOKS, USUAL_SOURCES, books_behind
 from strategies.rules import Rules
 
 CHUNK = 5000  # rows turned into events at a time, to keep memory flat
@@ -122,5 +122,6 @@ def _check_books(rules: Rules, in_period: set[str], ever: set[str]) -> None:
             raise UserError(f"There is no book {book!r}. {have}")
     if rules.books and not in_period & set(rules.books):
         raise UserError(f"None of your books has odds in that period. {have}")
-    if not (in_period | {CONSENSUS}) & set(rules.references):
+    speakers = (in_period - {*SHARP_BOOKS} if name == CONSENSUS else books_behind(name) for name in rules.references)
+    if not any(in_period.intersection(books) for books in speakers):
         raise UserError(f"None of your references has odds in that period. {have}")

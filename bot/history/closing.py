@@ -10,11 +10,11 @@ import pandas as pd
 
 from models.events import MATCH, Market
 from models.scoring import Floats
+from strategies.books import EXCHANGES
 from strategies.prices import SOUND_OVERROUND
 from strategies.reference import (
     CONSENSUS,
     EXCHANGE,
-    EXCHANGES,
     OUTLIER,
     SHARP_BOOKS,
     USUAL_SOURCES,
