@@ -33,7 +33,8 @@ def history(sport: str, rows: Mapping[str, pd.DataFrame], aliases: Mapping[str, 
         played = distinct_results(identify(rows["results"], register, aliases), tally)
     else:
         nobody = pd.Series(dtype="str")
-        played = rows["odds"][:0].filter(regex="^(?!odds:)").assign(player_w=nobody, player_l=nobody)
+        played = rows["odds"][:0].filter(regex="^(?!odds:)")
+        played = played.assign(player_w=nobody, player_l=nobody, age_w=np.nan, age_l=np.nan)
     if "odds" in rows:
         played = _add_odds(played, distinct_odds(rows["odds"], tally), register, aliases, tally)
     played = played.reset_index(drop=True)

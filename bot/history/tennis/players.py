@@ -93,9 +93,11 @@ def _candidates(known: pd.DataFrame, fits: dict[str, Fit], name: str, country: s
 
 
 def _respelt(name: str, other: str) -> bool:
-    """Twins share a surname, a birthday and a country, so the given names must be close too."""
-    (first, *rest), (other_first, *other_rest) = given_first(name), given_first(other)
-    return akin(first, other_first) and akin(" ".join(rest), " ".join(other_rest))
+    """Twins share a surname, a birthday and a country, so the given names must be close too, or only add more."""
+    short, long = sorted((given_first(name), given_first(other)), key=len)
+    if len(short) > 1 and set(short) <= set(long):
+        return True
+    return akin(short[0], long[0]) and akin(" ".join(short[1:]), " ".join(long[1:]))
 
 
 def _merge_by_matches(results: pd.DataFrame, same: dict[str, str]) -> dict[str, str]:

@@ -98,6 +98,48 @@ def test_a_newcomer_is_not_taken_for_a_long_gone_namesake(linked):
     assert history.matches["a"].nunique() == 2
 
 
+def seasons(players, *years):
+    return [match for year in years for match in knockout(players, start=MONDAY + timedelta(weeks=52 * year))]
+
+
+def test_careers_run_from_odds_through_results_to_odds_again(linked):
+    history = linked(seasons(PLAYERS, 1), seasons(["Abe Maiden", *PLAYERS[1:]], 0, 1, 2))
+    assert list(history.competitors["name"]) == PLAYERS
+    assert len(pinnacle(history)) == len(history.matches) == 21
+
+
+def test_careers_run_from_odds_to_results_that_have_none(linked):
+    assert list(linked(seasons(PLAYERS, 1), seasons(PLAYERS, 0)).competitors["name"]) == PLAYERS
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [Match("Al Alpha", "Cal Charlie", start=LATER, level="C", cells={"winner_rank": 900})],
+        [Match("Al Alpha", "Cal Charlie", start=LATER), Match("Abe Alpha", "Dan Delta", start=LATER)],
+        [Match("Al Alpha", "Cal Charlie", start=MONDAY + timedelta(weeks=400))],
+    ],
+    ids=["far from the tour", "one of two", "years later"],
+)
+def test_a_doubtful_namesake_does_not_inherit_a_career(linked, later):
+    assert linked(later, [Match("Abe Alpha", "Ben Bravo")]).matches["a"].iloc[0] == "a-alpha"
+
+
+def test_a_player_who_reaches_the_tour_takes_over_the_spelling_but_not_the_past(linked):
+    minor = Match("Abe Alpha", "Cal Charlie", start=LATER, level="C", cells={"winner_rank": 900})
+    first = Match("Abe Alpha", "Ben Bravo", tournament="Nextville")
+    history = linked([minor, *seasons(PLAYERS, 1)], [first, *seasons(PLAYERS, 2)])
+    assert list(history.matches["a"].iloc[[0, -1]]) == ["a-alpha", "abe-alpha"]
+    assert len(history.matches) == 16
+
+
+@pytest.mark.parametrize(("age", "player"), [(17, "abe-alpha"), (31, "a-alpha")])
+def test_a_junior_of_the_last_results_is_found_in_odds_years_later(linked, age, player):
+    minor = [Match("Abe Alpha", other, level="C", cells={"winner_age": age}) for other in PLAYERS[1:3]]
+    history = linked(minor, [Match("Abe Alpha", "Zed Zulu", start=MONDAY + timedelta(weeks=7 * 52))])
+    assert history.matches["a"].iloc[-1] == player
+
+
 def test_real_files_link(real_data, home):
     files = [path for path in (real_data / "tennis").rglob("*201[5-8].*") if "qual" not in path.name]
     report = import_paths(home, files)

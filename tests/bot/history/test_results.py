@@ -80,6 +80,13 @@ def test_careers_join_across_publishers_and_years(imported, tmp_path):
     assert set(matches["b"]) == {"ben-bravo"}
 
 
+@pytest.mark.parametrize(("name", "player"), [("Olu Abe Dami Alpha", "abe-alpha"), ("Art Alpha", "art-alpha")])
+def test_more_given_names_are_the_same_player_but_others_are_a_twin(imported, tmp_path, name, player):
+    later = replace(MATCH, loser="Zed Zulu", start=YEARS_LATER, cells={"winner_name": name})
+    files = [write_results(tmp_path / "s.csv", [MATCH]), write_tennismylife(tmp_path / "t.csv", [later])]
+    assert imported(files).matches["a"].iloc[-1] == player
+
+
 def test_a_match_in_both_publishers_is_one_and_shows_a_changed_name(imported, tmp_path):
     renamed = knockout([*PLAYERS[:-1], "Zed Zulu"])
     files = [write_results(tmp_path / "s.csv", knockout()[:4]), write_tennismylife(tmp_path / "t.csv", renamed)]
