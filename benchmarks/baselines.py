@@ -52,9 +52,8 @@ def tune(method: str, games: Games, asked: Ints, start: Constants) -> dict[str, 
 def race(sport: str, matches: pd.DataFrame) -> None:
     asked = matches[matches["day"] >= TEST_FROM]
     games, places = Games.of(matches, asked)
-    print(
-        f"{len(asked):,} {sport} matches from {TEST_FROM}, in regulation.\n\n| Baseline | Log loss | CPU s |\n|---|--:|--:|"
-    )
+    print(f"{len(asked):,} {sport} matches from {TEST_FROM}, in regulation.\n")
+    print("| Baseline | Log loss | CPU s |\n|---|--:|--:|")
     for name in BASELINES:
         forecast(name, matches, matches.iloc[:1], sport)  # imports and compiles
         start = time.process_time()
