@@ -1,6 +1,6 @@
 """One bet: its intent, and the latest word on its fill and its settlement."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from strategies.events import POOL, Fill, Intent, Settlement, Side, Verdict
 from strategies.money import liability, prize
@@ -84,5 +84,8 @@ class Bet(Struct, frozen=True, gc=False):
             last = (self.fill.revision, self.fill.matched, self.fill.done) if self.fill else (0, 0, False)
             news = (event.revision, event.matched, event.done) > last
             return Bet(self.intent, event, self.settlement, self.account) if news else None
-        news = self.settlement is None or event.rank > self.settlement.rank
-        return Bet(self.intent, self.fill, event, self.account) if news else None
+        if self.settlement and event.rank <= self.settlement.rank:
+            return None
+        if self.close_p is not None:  # a venue's statement does not know it
+            event = structs.replace(event, close_p=self.close_p)
+        return Bet(self.intent, self.fill, event, self.account)

@@ -23,7 +23,7 @@ PREFIXES = {
     "1xb": "1xbet",
     "b365": "bet365",
     "b&w": "bwin",
-    "bf": "betfair-sportsbook",
+    "bf": "betfairsportsbook",
     "bfd": "betfred",
     "bfe": "betfair",
     "bmgm": "betmgm",
@@ -46,7 +46,7 @@ PREFIXES = {
     "vc": "betvictor",
     "wh": "williamhill",
 }
-BOOKS = frozenset(PREFIXES.values()) | EXCHANGES
+BOOKS = frozenset(PREFIXES.values()) | EXCHANGES | {"vegas"}  # the one line in the NHL workbooks
 _USUAL = Terms()
 _TERMS = dict.fromkeys(EXCHANGES, Terms(commission=0.05)) | {
     "bet365": Terms(retirement="full-match"),

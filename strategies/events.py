@@ -66,10 +66,6 @@ class Intent(Event, frozen=True, kw_only=True):
         return f"{self.a_name} v {self.b_name}"
 
     @property
-    def pick(self) -> str:
-        return {"a": self.a_name, "b": self.b_name}.get(self.selection, self.selection)
-
-    @property
     def pick_id(self) -> str:
         """What identifies the selection where the two sides are listed the other way round."""
         return {"a": self.a, "b": self.b}.get(self.selection, self.selection)
@@ -98,8 +94,9 @@ class Authority(IntEnum):
     """Who settled a bet. Each overrules those before it."""
 
     RESULT = 0
-    VENUE = 1
-    USER = 2
+    RULE = 1  # the book's rule on postponement
+    VENUE = 2
+    USER = 3
 
 
 class Settlement(Event, frozen=True, kw_only=True):
@@ -146,3 +143,9 @@ class Refusal(Event, frozen=True, kw_only=True):
 
 
 MoneyEvent = Deposit | Transfer | Intent | Fill | Settlement
+
+
+def backing(about: Intent | Refusal) -> str:
+    """What a bet is on, in words."""
+    pick = {"a": about.a_name, "b": about.b_name}.get(about.selection, about.selection)
+    return f"lay {pick}" if about.side is Side.LAY else pick

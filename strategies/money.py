@@ -1,14 +1,25 @@
 """Amounts are whole minor units inside, and currency only where people read or type them."""
 
+import re
 from math import floor
 
+from models.errors import UserError
 from strategies.events import Side
 
 MINOR = 100
+# A comma is a thousands mark before three digits, and a decimal one before fewer.
+_AMOUNT = re.compile(r"[£$€]? ?([1-9]\d{0,2}(?:,\d{3}){1,3}(?!,)|\d{1,12}|(?=\.\d))(?:[.,](\d{0,2}))?", re.ASCII)
 
 
 def to_minor(amount: float) -> int:
     return round(amount * MINOR)
+
+
+def read_amount(text: str) -> int:
+    """As typed: 20, 12.50, 12,50, 1,000 or £5."""
+    if not (found := _AMOUNT.fullmatch(text.strip())):
+        raise UserError(f"{text!r} is not an amount. Write it as 25 or 1250.50.")
+    return int(found[1].replace(",", "") or 0) * MINOR + int((found[2] or "").ljust(2, "0"))
 
 
 def round_down(minor: float) -> int:

@@ -1,13 +1,22 @@
 """`fairline backtest`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import BetsCsv, First, Json, Last, Leagues, SportName, StrategyName, listed
-from bot.cli.results import show_summary
+from bot.cli.options import BetsCsv, First, Json, Last, Leagues, SportName, StrategyName, listed, output_option
+from bot.cli.results import show_breakdowns, show_comparison, show_summary
 from bot.cli.terminal import progress, show_json
-from bot.home import find_home
+from bot.home import find_home, replacing
+from models.errors import UserError
+
+if TYPE_CHECKING:
+    from bot.config import Config
+    from bot.ledger.statement import Statement
+    from bot.period import Period
+
+PICTURES = (".png", ".svg", ".pdf")
 
 
 def command(
@@ -18,24 +27,31 @@ def command(
     leagues: Leagues = None,
     bankroll: Annotated[float | None, typer.Option(metavar="N", help="The opening bankroll.")] = None,
     fixed: Annotated[bool, typer.Option("--fixed-bankroll", help="No compounding and no drawdown halt.")] = False,
-    slippage: Annotated[float | None, typer.Option(metavar="FRACTION", help="The share of the odds lost.")] = None,
     books: Annotated[str | None, typer.Option(metavar="B,B", help="Bet only at these, such as B365,PS.")] = None,
     reference: Annotated[str | None, typer.Option(metavar="SOURCE", help="pinnacle, consensus or a book.")] = None,
+    slippage: Annotated[float | None, typer.Option(metavar="FRACTION", help="The share of the odds lost.")] = None,
+    max_stake: Annotated[float | None, typer.Option(metavar="N", help="The most that a book takes on a bet.")] = None,
+    commission: Annotated[
+        str | None, typer.Option(metavar="FRACTION", help="On net winnings at every book, or at some: betfair=0.02.")
+    ] = None,
+    compare: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CHOICES", help="Strategies, as value,price-only, or a setting, as min_edge=0.02,0.04."),
+    ] = None,
     csv: BetsCsv = None,
+    plot: Annotated[Path | None, output_option("--plot", "Draw bankroll and CLV in this PNG, SVG or PDF.")] = None,
     as_json: Json = False,
 ) -> None:
     """Replay imported history through the bot, with models fitted on earlier matches only."""
-    import asyncio
-
     from bot.config import load_config, with_options
-    from bot.feeds.history import HistoryPlayback
-    from bot.forecasting.recipes import sport_at_home
-    from bot.history import store
-    from bot.modes.backtest import backtest
+    from bot.modes.comparison import variants, with_commission
     from bot.period import Period
     from bot.reports.csv_files import write_bets
-    from bot.reports.summary import summarise
 
+    if plot and plot.suffix.lower() not in PICTURES:
+        raise UserError(f"--plot takes a file name that ends in {', '.join(PICTURES)}.")
+    if compare and csv:
+        raise UserError("--csv holds the bets of one run, so it does not go with --compare.")
     home, period = find_home(), Period(first, last, listed(leagues))
     config = with_options(
         load_config(home),
@@ -43,17 +59,64 @@ def command(
         bankroll=bankroll,
         fixed_bankroll=fixed or None,
         slippage=slippage,
+        max_stake=max_stake,
         books=listed(books) or None,
         references=listed(reference) or None,
     )
-    with progress() as step:
-        chosen = sport_at_home(home, sport, first)
-        playback = HistoryPlayback(home, chosen, store.load(home, sport), period, config.betting, step)
-        step("Replaying history")
-        record = asyncio.run(backtest(config, playback))
+    for rate in listed(commission):
+        config = with_commission(config, rate)
+    records = _play(home, sport, period, variants(config, compare) if compare else {config.betting.strategy: config})
+    title = f"Backtest: {sport}, {first} to {last}"
+    if not compare:
+        title += f", {config.betting.strategy}, {config.paper.slippage:.1%} slippage"
     if csv:
-        write_bets(csv, record.bets)
+        write_bets(csv, records[config.betting.strategy].bets)
+    if plot:
+        from bot.reports.money_plot import plot_runs
+
+        plot_runs(records, title, plot)
+    _show(title, records, as_json)
+
+
+def _play(home: Path, sport: str, period: "Period", runs: dict[str, "Config"]) -> dict[str, "Statement"]:
+    """A single run leaves its ledger in the home, for `why`, `bets` and `simulate`."""
+    import asyncio
+
+    from bot.core.scorer import Scorer
+    from bot.feeds.history import HistoryPlayback
+    from bot.forecasting.recipes import sport_at_home
+    from bot.history import store
+    from bot.ledger.ledger import ledger_path
+    from bot.modes.backtest import backtest
+    from bot.modes.comparison import SharedForecasts
+    from strategies.catalogue import find_strategy
+
+    with progress() as step:
+        chosen, history = sport_at_home(home, sport, period.first), store.load(home, sport)
+        playbacks = [HistoryPlayback(home, chosen, history, period, own.betting, step) for own in runs.values()]
+        records, shared = {}, SharedForecasts()
+        for (name, config), playback in zip(runs.items(), playbacks, strict=True):
+            step(f"Replaying history: {name}")
+            if len(runs) > 1:
+                scorer = shared if find_strategy(config.betting.strategy).uses_model else Scorer
+                records[name] = asyncio.run(backtest(config, playback, scorer=scorer))
+            else:
+                with replacing(ledger_path(home, "backtest")) as draft:
+                    records[name] = asyncio.run(backtest(config, playback, keep=draft))
+    return records
+
+
+def _show(title: str, records: dict[str, "Statement"], as_json: bool) -> None:
+    from msgspec import structs
+
+    from bot.reports.summary import breakdowns, summarise
+
+    summaries = {name: summarise(record) for name, record in records.items()}
     if as_json:
-        return show_json(summarise(record))
-    terms = f"{config.betting.strategy} strategy, {config.paper.slippage:.1%} slippage"
-    return show_summary(f"Backtest: {sport}, {first} to {last}, {terms}", summarise(record))
+        runs = {name: structs.asdict(summaries[name]) | {"breakdowns": breakdowns(records[name])} for name in records}
+        show_json({"runs": runs} if len(runs) > 1 else runs.popitem()[1])
+    elif len(records) > 1:
+        show_comparison(title, summaries)
+    else:
+        show_breakdowns(breakdowns(*records.values()))
+        show_summary(title, *summaries.values())

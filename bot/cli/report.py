@@ -3,12 +3,14 @@
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated
 
+from bot.cli.accounts import read
 from bot.cli.options import BetsCsv, Json, day_option
 from bot.cli.results import show_summary
 from bot.cli.terminal import out, show_json, show_table
 from bot.home import find_home
 
 if TYPE_CHECKING:
+    from bot.config import Config
     from bot.reports.daily import Day
 
 
@@ -18,32 +20,31 @@ def command(
     as_json: Json = False,
 ) -> None:
     """The paper ledger's profit and loss for one day, and its record up to then."""
-    import asyncio
-
     from bot.config import load_config
-    from bot.ledger.statement import read_ledger
     from bot.reports.csv_files import write_bets
-    from bot.reports.daily import daily_report, day_of
+    from bot.reports.daily import daily_report, days_of
 
     home = find_home()
     config = load_config(home)
-    record = asyncio.run(read_ledger(home, config.currency))
+    record = read(home, config)
     if csv:
         write_bets(csv, record.bets)
-    latest = max((day_of(entry, config.zone) for entry in record.entries), default=datetime.now(config.zone).date())
+    latest = max(days_of(record, config.zone), default=datetime.now(config.zone).date())
     report = daily_report(record, day or latest, config.zone)
     if as_json:
         show_json(report)
     elif record.bets:
-        _show(report)
+        _show(report, config)
     else:
         out.print("There are no bets yet. `fairline run` starts paper trading.")
 
 
-def _show(report: "Day") -> None:
+def _show(report: "Day", config: "Config") -> None:
+    from strategies.odds import show_odds
+
     rows = [
         ("Opening bankroll", f"{report.opening_bankroll:,.2f}"),
-        *([("Deposits", f"{report.deposits:+,.2f}")] if report.deposits else []),
+        *([("Paid in less taken out", f"{report.deposits:+,.2f}")] if report.deposits else []),
         ("Profit", f"{report.profit:+,.2f}"),
         ("Closing bankroll", f"{report.closing_bankroll:,.2f}"),
         ("Open liability", f"{report.open_liability:,.2f}"),
@@ -55,12 +56,15 @@ def _show(report: "Day") -> None:
     if report.roi:
         out.print(f"ROI on the day: {report.roi}\n")
     if report.bets:
-        columns = ("Match", "Pick", "Book", "Status", "Odds", "Stake", "Profit")
         lines = [
-            (bet.match, bet.pick, bet.book, bet.status, f"{bet.odds:.2f}", f"{bet.stake:,.2f}", f"{bet.profit:+,.2f}")
+            (
+                f"{bet.pick}\n{bet.match}",
+                *(bet.book, bet.status, show_odds(bet.odds, config.odds_format)),
+                *(f"{bet.stake:,.2f}", f"{bet.profit:+,.2f}"),
+            )
             for bet in report.bets
         ]
-        show_table("The day's bets", columns, lines, labels=4)
+        show_table("The day's bets", ("Pick\nMatch", "Book", "Status", "Odds", "Stake", "Profit"), lines, labels=3)
     else:
         out.print("No bet was placed or settled on this day.\n")
     show_summary("From the start to this day", report.so_far)

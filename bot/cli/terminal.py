@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import msgspec
 from rich import box
@@ -10,8 +11,21 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+# Control characters in a name could move the cursor or recolour the screen.
+_INERT = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n")}, " ")
+
+
+def inert(text: object) -> str:
+    return str(text).translate(_INERT)
+
+
+class _Console(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(inert(text), **options)
+
+
+out = _Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+err = _Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 PIPE_WIDTH = 240  # a pipe has no width, and a figure must never be cut to fit one
 
@@ -22,7 +36,7 @@ def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[objec
     for place, column in enumerate(columns):
         table.add_column(Text(column), justify="left" if place < labels else "right", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(str(cell)) for cell in row))
+        table.add_row(*(Text(inert(cell)) for cell in row))
     if not out.is_terminal:
         out.width = PIPE_WIDTH
     out.print(title, style="bold")
@@ -41,4 +55,4 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield err.print
         return
     with err.status("") as status:
-        yield lambda step: status.update(Text(step))
+        yield lambda step: status.update(Text(inert(step)))

@@ -1,18 +1,24 @@
 """Books money events in the bankroll, and settles bets when their result comes."""
 
-from datetime import datetime
-
-from msgspec import structs
+from datetime import UTC, datetime, timedelta
 
 from bot.core.bus import Bus
+from bot.core.commands import Answer, Command, carry_out
 from bot.core.markets import Markets
 from bot.events import Entry, Fault, at
-from models.events import Result
+from models.errors import UserError
+from models.events import Event, Result
+from strategies import settlement
 from strategies.bankroll import Bankroll
-from strategies.events import Fill, MoneyEvent
+from strategies.bets import Bet
+from strategies.events import Fill, MoneyEvent, Settlement, Verdict
 from strategies.prices import is_price
 from strategies.rules import Rules
-from strategies.settlement import settle
+
+OVERDUE_HOURS = 48
+ROUNDS = timedelta(hours=1)  # between looks at the open bets
+
+Closes = dict[str, float | None]  # by bet
 
 
 class Bookkeeper:
@@ -20,37 +26,97 @@ class Bookkeeper:
         self._bus = bus
         self._markets = markets
         self._bankroll = bankroll
-        self._rules = rules
-        self._held: dict[str, tuple[Result, dict[str, float | None]]] = {}  # by match, with each bet's close
+        self._terms_at = rules.terms_at
+        self._held: dict[str, tuple[list[Result], Closes]] = {}  # by match
+        self._overdue: set[str] = set()
+        self._next_round = datetime.min.replace(tzinfo=UTC)
 
     def on_money(self, event: MoneyEvent) -> None:
         if (postings := self._bankroll.book(event)) is not None:
-            self._bus.publish(Entry(**at(event.known_at), cause=event, postings=postings))
+            now = event.known_at
+            self._bus.publish(Entry(happened_at=now, known_at=now, cause=event, postings=postings))
+        elif isinstance(event, Settlement) and event.ref not in self._bankroll.bets:
+            self._alert(event.known_at, f"A settlement for {event.ref} fits no bet: not booked")
 
     def on_fill(self, fill: Fill) -> None:
         bet = self._bankroll.bets.get(fill.ref)
-        if bet and fill.matched <= bet.stake + bet.unmatched and (is_price(fill.odds) or not fill.matched):
+        if bet and bet.fill and fill.revision < bet.fill.revision:  # overtaken by an amendment
+            return
+        fits = bet and (fill.revision or fill.matched <= bet.stake + bet.unmatched)
+        if bet and fits and (is_price(fill.odds) or not fill.matched):
             self.on_money(fill)
-            self._settle(bet.intent.match_id, fill.known_at)
+            self._release(bet.intent.match_id, fill.known_at)
         else:
-            self._bus.publish(Fault(**at(fill.known_at), message=f"A fill for {fill.ref} fits no order: not booked"))
+            self._alert(fill.known_at, f"A fill for {fill.ref} fits no order: not booked")
 
     def on_result(self, result: Result) -> None:
-        if not (intents := [bet.intent for bet in self._bankroll.on_match(result.match_id)]):
+        if not (bets := self._bankroll.on_match(result.match_id)):
             return
-        if {intents[0].a, intents[0].b} != {result.a, result.b}:
-            message = f"The result of {intents[0].title} names other competitors, so its bets stay open"
-            self._bus.publish(Fault(**at(result.known_at), message=message))
+        first = bets[0].intent
+        if {first.a, first.b} != {result.a, result.b}:
+            self._alert(result.known_at, f"The result of {first.title} names other competitors, so its bets stay open")
             return
-        closes = {intent.ref: self._markets.close_p(intent) for intent in intents}
-        earlier, closes = self._held.get(result.match_id, (result, closes))
-        self._held[result.match_id] = result if result.revision > earlier.revision else earlier, closes
-        self._settle(result.match_id, result.known_at)
+        for bet in bets:
+            self._void_if_postponed(bet, result.known_at)
+        closes = {bet.intent.ref: self._markets.close_p(bet.intent) for bet in bets}
+        self._held.setdefault(result.match_id, ([], closes))[0].append(result)
+        self._release(result.match_id, result.known_at)
 
-    def _settle(self, match_id: str, now: datetime) -> None:
+    def on_time(self, event: Event) -> None:
+        """Any event tells the time, which is all that a postponed or an overdue bet is waiting for."""
+        if (now := event.known_at) < self._next_round:
+            return
+        self._next_round = now + ROUNDS
+        for bet in [bet for bet in self._bankroll.open.values() if bet.intent.starts_at < now]:
+            intent = bet.intent
+            if self._void_if_postponed(bet, now) or intent.ref in self._overdue:
+                continue
+            if now - self._starts_at(bet) >= timedelta(hours=OVERDUE_HOURS):
+                self._overdue.add(intent.ref)
+                late = f"Bet {intent.ref} on {intent.title} is still open {OVERDUE_HOURS} hours after the start"
+                self._alert(now, f"{late}. `fairline bets settle` settles it")
+
+    def on_command(self, command: Command) -> None:
+        refusal = ""
+        try:
+            for event in carry_out(command, self._bankroll, self._terms_at):
+                self._bus.publish(event)
+        except UserError as error:
+            refusal = str(error)
+        self._bus.publish(Answer(**at(command.known_at), id=command.id, refusal=refusal))
+
+    def _release(self, match_id: str, now: datetime) -> None:
         """A result waits for the last word on every order, or a fill that it overtook would never be settled."""
-        bets = self._bankroll.on_match(match_id)
-        if match_id in self._held and not any(bet.pending for bet in bets):
-            result, closes = self._held.pop(match_id)
-            for settlement in settle(bets, structs.replace(result, known_at=now), self._rules.terms_at, closes):
-                self._bus.publish(settlement)
+        if match_id not in self._held or any(bet.pending for bet in self._bankroll.on_match(match_id)):
+            return
+        results, closes = self._held.pop(match_id)
+        for result in sorted(results, key=lambda result: -result.revision):
+            rulings = {
+                bet.intent.ref: ruling
+                for bet in self._bankroll.on_match(match_id)
+                if bet.stake and (ruling := settlement.on_result(bet, result, self._terms_at(bet.intent.book)))
+            }
+            self._settle(match_id, rulings, now, closes)
+            for ref, ruling in rulings.items():
+                if ruling.verdict is Verdict.DISPUTED:
+                    self._alert(now, f"Results disagree ({ruling.note}), so bet {ref} stays open until you settle it")
+
+    def _void_if_postponed(self, bet: Bet, now: datetime) -> bool:
+        intent = bet.intent
+        if bet.pending or not bet.stake:
+            return False
+        if ruling := settlement.on_postponement(bet, self._starts_at(bet), now, self._terms_at(intent.book)):
+            self._settle(intent.match_id, {intent.ref: ruling}, now, {})
+        return ruling is not None
+
+    def _settle(self, match_id: str, rulings: dict[str, settlement.Ruling], now: datetime, closes: Closes) -> None:
+        for event in settlement.settle(self._bankroll.on_match(match_id), rulings, self._terms_at, now, closes):
+            self._bus.publish(event)
+
+    def _starts_at(self, bet: Bet) -> datetime:
+        """As last listed."""
+        market = self._markets.find(bet.intent.match_id, bet.intent.market)
+        return market.fixture.starts_at if market else bet.intent.starts_at
+
+    def _alert(self, now: datetime, message: str) -> None:
+        self._bus.publish(Fault(**at(now), message=message))

@@ -39,6 +39,9 @@ async def connect(path: Path, use: Use) -> AsyncIterator[AsyncConnection]:
     try:
         async with engine.connect() as connection:
             async with connection.begin():
+                tables = await connection.run_sync(lambda sync: inspect(sync).get_table_names())
+                if "cover" not in tables and (tables or use is Use.READ):
+                    raise UserError(f"{path} is not a Fairline ledger.")
                 await connection.run_sync(_create if use is Use.THROWAWAY else _migrate)
             yield connection
     except DBAPIError as error:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import Select, Table, func, select
+from sqlalchemy import Executable, Table, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.events import Entry
@@ -23,6 +23,7 @@ from strategies.events import MoneyEvent, Refusal
 KINDS = {kind: kind.__name__.lower() for kind in get_args(MoneyEvent)}
 DECODERS = {name: msgspec.json.Decoder(kind) for kind, name in KINDS.items()}
 THROWAWAY_BATCH = 5000
+DAMAGED = "The ledger is damaged. `fairline ledger verify` says where, and `fairline ledger restore` replaces it."
 
 Row = tuple[Any, ...]
 
@@ -90,7 +91,7 @@ class Ledger:
         try:
             return [DECODERS[kind].decode(body) for kind, body in rows]
         except (msgspec.DecodeError, KeyError) as error:
-            raise UserError("The ledger is damaged. `fairline ledger verify` says where.") from error
+            raise UserError(DAMAGED) from error
 
     async def entries(self) -> list[Entry]:
         """The events, with the postings that were stored for them."""
@@ -121,7 +122,21 @@ class Ledger:
             rows = await self.rows(select(tables.refusals.c.body).order_by("known_at"))
         return msgspec.json.Decoder(Refusal).decode_lines("\n".join(body for (body,) in rows))
 
-    async def rows(self, query: Select[Any]) -> Sequence[Any]:
+    async def broken_seals(self) -> list[str]:
+        """What shows that entries were changed, added or taken out behind the bot's back."""
+        columns, found, last, previous = tables.entries.c, [], 0, ""
+        async with self.connection.begin():
+            rows = await self.rows(select(columns.id, columns.kind, columns.body, columns.seal).order_by(columns.id))
+            end = await self.connection.scalar(select(tables.cover.c.seal)) or ""
+        for number, kind, body, seal in rows:
+            if number != last + 1:
+                found.append(f"Entry {last + 1} is missing.")
+            elif seal != seal_of(previous, kind, body):
+                found.append(f"Entry {number} was altered.")
+            last, previous = number, seal
+        return found if previous == end else [*found, f"The ledger did not end at entry {last} when it was written."]
+
+    async def rows(self, query: Executable) -> Sequence[Any]:
         return (await self.connection.execute(query)).all()
 
     async def open_as(self, mode: str, currency: str | None) -> None:
@@ -157,6 +172,8 @@ async def open_ledger(
     async with connect(path, use) as connection:
         ledger = Ledger(connection, THROWAWAY_BATCH if use is Use.THROWAWAY else 1)
         await ledger.open_as(mode, currency)
+        if use is Use.WRITE and await ledger.broken_seals():
+            raise UserError(DAMAGED)
         yield ledger
 
 

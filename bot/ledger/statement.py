@@ -1,6 +1,7 @@
 """A ledger, read back whole."""
 
 from collections import Counter
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -24,7 +25,7 @@ class Statement:
     def bankroll(self) -> Bankroll:
         return Bankroll(entry.cause for entry in self.entries)
 
-    @property
+    @cached_property
     def bets(self) -> list[Bet]:
         """Those that were matched."""
         return [bet for bet in self.bankroll.bets.values() if bet.stake]
@@ -34,9 +35,14 @@ async def statement(ledger: Ledger) -> Statement:
     return Statement(ledger.currency, await ledger.entries(), await ledger.refusals(), ledger.reached)
 
 
-async def read_ledger(home: Path, currency: str) -> Statement:
-    """Safe while a bot is running. A home with no ledger has an empty statement."""
-    if not ledger_path(home).exists():
+def reading(path: Path) -> AbstractAsyncContextManager[Ledger]:
+    """Safe while a bot is running."""
+    return open_ledger(path, None, use=Use.READ)
+
+
+async def read_ledger(home: Path, currency: str, mode: str = "paper") -> Statement:
+    """A home with no ledger has an empty statement in `currency`."""
+    if not ledger_path(home, mode).exists():
         return Statement(currency, [])
-    async with open_ledger(ledger_path(home), currency, use=Use.READ) as ledger:
+    async with reading(ledger_path(home, mode)) as ledger:
         return await statement(ledger)

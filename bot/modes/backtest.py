@@ -1,8 +1,13 @@
 """History on the simulated clock, with the paper venue and a throwaway ledger."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 from bot.alerts.logs import log_fault
 from bot.clock import SimulatedClock
 from bot.config import Config
+from bot.core.bus import Bus
+from bot.core.scorer import Scorer
 from bot.core.wiring import Core
 from bot.engine import Engine
 from bot.events import Fault
@@ -12,8 +17,11 @@ from bot.ledger.statement import Statement, statement
 from bot.venues.paper import PaperVenue
 
 
-async def backtest(config: Config, playback: Playback) -> Statement:
-    async with throwaway_ledger(config.currency) as ledger:
+async def backtest(
+    config: Config, playback: Playback, keep: Path | None = None, scorer: Callable[[Bus], Scorer] = Scorer
+) -> Statement:
+    """`keep` is where to leave the ledger."""
+    async with throwaway_ledger(config.currency, keep) as ledger:
         core = Core(config.betting, config.zone)
         core.bus.subscribe(Fault, log_fault)
         engine = Engine(core, ledger, PaperVenue(core.markets, config.paper), SimulatedClock(playback.start))

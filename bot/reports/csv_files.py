@@ -5,7 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import isnan
 from pathlib import Path
 
+from bot.events import Entry
+from models.errors import UserError
 from strategies.bets import Bet
+from strategies.events import Intent
 from strategies.money import MINOR
 
 BET_COLUMNS = (
@@ -26,11 +29,14 @@ FORECAST_COLUMNS = (
     "odds_draw",
     "odds_b",
 )
-MONEY = ("stake", "profit")
+POSTING_COLUMNS = ("entry", "known_at", "kind", "ref", "account", "amount", "note")
+MONEY = ("stake", "profit", "amount")
 FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    if path.is_file() and path.name.endswith((".sqlite", ".journal")):
+        raise UserError(f"{path} holds Fairline's records, and is not to be written over.")
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
@@ -45,10 +51,10 @@ def _cell(column: str, value: object) -> object:
 
 
 def write_bets(path: Path, bets: Iterable[Bet]) -> None:
-    write_csv(path, BET_COLUMNS, map(_bet_row, bets))
+    write_csv(path, BET_COLUMNS, map(bet_row, bets))
 
 
-def _bet_row(bet: Bet) -> dict[str, object]:
+def bet_row(bet: Bet) -> dict[str, object]:
     intent = bet.intent
     return {name: getattr(intent, name) for name in ("match_id", "league", "selection", "side", "book", "p")} | {
         "placed_at": intent.known_at.isoformat(),
@@ -57,7 +63,22 @@ def _bet_row(bet: Bet) -> dict[str, object]:
         "b": intent.b_name,
         "odds": bet.odds,
         "stake": bet.stake / MINOR,
-        "close_p": bet.settlement and bet.settlement.close_p,
+        "close_p": bet.close_p,
         "status": bet.status,
         "profit": bet.profit / MINOR,
     }
+
+
+def write_postings(path: Path, entries: Iterable[Entry]) -> None:
+    """An entry that moved no money, such as a fill as ordered, has one row with no account."""
+    write_csv(path, POSTING_COLUMNS, (row for numbered in enumerate(entries, 1) for row in _posting_rows(*numbered)))
+
+
+def _posting_rows(number: int, entry: Entry) -> list[dict[str, object]]:
+    cause = entry.cause
+    note = cause.reason if isinstance(cause, Intent) else cause.note
+    head = {"entry": number, "known_at": entry.known_at.isoformat(), "kind": type(cause).__name__.lower()}
+    lines = entry.postings.items() or [("", 0)]
+    return [
+        head | {"ref": cause.ref, "note": note, "account": name, "amount": amount / MINOR} for name, amount in lines
+    ]

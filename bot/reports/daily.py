@@ -5,12 +5,11 @@ from datetime import date, tzinfo
 
 from msgspec import Struct
 
-from bot.events import Entry
 from bot.ledger.statement import Statement
 from bot.reports.summary import Summary, decided, roi_of, summarise
-from strategies.bankroll import CAPITAL, CASH, COMMISSION, RESERVED
+from strategies.bankroll import CAPITAL, COMMISSION, WINNINGS, Postings
 from strategies.bets import Bet
-from strategies.events import Intent, Settlement
+from strategies.events import Intent, Settlement, backing
 from strategies.money import MINOR
 from strategies.returns import Roi
 
@@ -46,18 +45,22 @@ class Day(Struct):
     so_far: Summary
 
 
-def day_of(entry: Entry, zone: tzinfo) -> date:
-    return entry.known_at.astimezone(zone).date()
+def days_of(record: Statement, zone: tzinfo) -> list[date]:
+    """Each entry's. Money paid in before a paper run went back in time counts from the run's first day."""
+    days = [entry.known_at.astimezone(zone).date() for entry in record.entries]
+    first = next((place for place, entry in enumerate(record.entries) if isinstance(entry.cause, Intent)), 0)
+    return [min(day, days[first]) for day in days[:first]] + days[first:]
 
 
 def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
-    so_far = Statement(record.currency, [entry for entry in record.entries if day_of(entry, zone) <= day])
-    today = [entry for entry in so_far.entries if day_of(entry, zone) == day]
+    dated = list(zip(days_of(record, zone), record.entries, strict=True))
+    so_far = Statement(record.currency, [entry for own, entry in dated if own <= day])
+    today = [entry for own, entry in dated if own == day]
     moved: Counter[str] = Counter()
     profits: Counter[str] = Counter()
     for entry in today:
         moved.update(entry.postings)
-        profits[entry.cause.ref] += _worth(entry.postings) + entry.postings.get(CAPITAL, 0)
+        profits[entry.cause.ref] += _profit(entry.postings)
     bankroll, bets = so_far.bankroll, [bet for bet in so_far.bets if bet.intent.ref in profits]
     settled_refs = {entry.cause.ref for entry in today if isinstance(entry.cause, Settlement)}
     placed_refs = {entry.cause.ref for entry in today if isinstance(entry.cause, Intent)}
@@ -65,12 +68,12 @@ def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
     return Day(
         day=day,
         timezone=str(zone),
-        opening_bankroll=(bankroll.total - _worth(moved)) / MINOR,
+        opening_bankroll=(bankroll.total - _profit(moved) + moved[CAPITAL]) / MINOR,
         deposits=-moved[CAPITAL] / MINOR,
         profit=profits.total() / MINOR,
         commission=moved[COMMISSION] / MINOR,
         closing_bankroll=bankroll.total / MINOR,
-        open_liability=bankroll.balances[RESERVED] / MINOR,
+        open_liability=bankroll.liability / MINOR,
         placed=sum(bet.intent.ref in placed_refs for bet in bets),
         turnover=sum(bet.stake for bet in settled) / MINOR,
         roi=roi_of(settled),
@@ -79,12 +82,19 @@ def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
     )
 
 
-def _worth(postings: dict[str, int]) -> int:
-    return postings.get(CASH, 0) + postings.get(RESERVED, 0)
+def _profit(postings: Postings) -> int:
+    return -postings.get(WINNINGS, 0) - postings.get(COMMISSION, 0)
 
 
 def _line(bet: Bet, profit: int) -> Line:
     intent = bet.intent
     return Line(
-        intent.title, intent.pick, intent.book, bet.odds, bet.stake / MINOR, bet.status, profit / MINOR, intent.reason
+        intent.title,
+        backing(intent),
+        intent.book,
+        bet.odds,
+        bet.stake / MINOR,
+        bet.status,
+        profit / MINOR,
+        intent.reason,
     )

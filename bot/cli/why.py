@@ -1,0 +1,121 @@
+"""`fairline why`."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.accounts import Backtested
+from bot.cli.options import Json, day_option
+from bot.cli.terminal import out, show_json, show_table
+from bot.home import find_home
+from models.errors import UserError
+
+if TYPE_CHECKING:
+    from bot.config import Config
+    from bot.reports.decisions import Decision, Record
+    from strategies.bets import Bet
+
+LONGEST_QUERY = 200
+REFUSALS_SHOWN = 3
+OTHERS_SHOWN = 5
+SOURCES = {"paper": "the paper ledger", "backtest": "the last backtest"}
+
+
+def command(
+    match: Annotated[list[str], typer.Argument(metavar="MATCH...", help="A name or two, or an id.")],
+    day: Annotated[date | None, day_option("--day", "The match's day. By default, the latest that fits.")] = None,
+    backtested: Backtested = False,
+    as_json: Json = False,
+) -> None:
+    """Why there was a bet on a match, or was none: forecast, reference, blend, edge and stake."""
+    import asyncio
+
+    from bot.config import load_config
+    from bot.history.names import load_aliases
+    from bot.ledger.ledger import ledger_path
+    from bot.reports.decisions import decision, find_matches
+
+    home, typed = find_home(), " ".join(match).strip()
+    if len(typed) > LONGEST_QUERY:
+        raise UserError("That is too long for a match. Give a name or two, or an id.")
+    config, aliases, near = load_config(home), load_aliases(home), list[str]()
+    modes = [mode for mode in (["backtest"] if backtested else SOURCES) if ledger_path(home, mode).exists()]
+    for mode in modes:
+        record, bets = asyncio.run(_read(ledger_path(home, mode)))
+        matches, suggested = find_matches(typed, record, aliases, day, config.zone)
+        near += suggested
+        if matches:
+            break
+    else:
+        raise _not_found(typed, day, modes, near)
+    found, *others = matches
+    decisions = [decision(said, bets) for said in record[found.match_id]]
+    if as_json:
+        return show_json({"ledger": mode, "match": found, "decisions": decisions, "others": others})
+    start = f"{found.starts_at.astimezone(config.zone):%Y-%m-%d %H:%M %Z}"
+    out.print(f"{found.title}, {found.league}, {start}", style="bold")
+    out.print(f"{found.match_id}, from {SOURCES[mode]}\n")
+    if hidden := [own for own in decisions if own.refused][:-REFUSALS_SHOWN]:
+        out.print(f"--json also has {len(hidden):,} earlier refusals.\n")
+    for own in (own for own in decisions if own not in hidden):
+        _show(own, config)
+    if others:
+        rows = [(f"{own.starts_at.astimezone(config.zone):%Y-%m-%d}", own.title) for own in others[:OTHERS_SHOWN]]
+        show_table(f"Other matches that fit: {len(others):,}. Choose one with --day.", ("", ""), rows, labels=2)
+    return None
+
+
+async def _read(path: Path) -> tuple["Record", dict[str, "Bet"]]:
+    from bot.ledger.statement import reading
+    from bot.reports.decisions import by_match
+    from strategies.bankroll import Bankroll
+
+    async with reading(path) as ledger:
+        bets, refusals = Bankroll(await ledger.events()).bets, await ledger.every_refusal()
+    return by_match([*(bet.intent for bet in bets.values()), *refusals]), bets
+
+
+def _not_found(typed: str, day: date | None, modes: list[str], near: list[str]) -> UserError:
+    if not modes:
+        return UserError("There is nothing to explain yet. Run `fairline backtest` or `fairline run` first.")
+    hint = f" Did you mean {' or '.join(dict.fromkeys(near))}?" if near else ""
+    places = " or ".join(SOURCES[mode] for mode in modes)
+    return UserError(f"No match{f' on {day}' if day else ''} in {places} fits {typed!r}.{hint}")
+
+
+def _show(own: "Decision", config: "Config") -> None:
+    from strategies.odds import show_odds
+
+    def price(odds: float) -> str:
+        return show_odds(odds, config.odds_format)
+
+    def chance(p: float | None) -> str:
+        return f"{p:.1%}, or {price(1 / p)}" if p and p < 1 else "none" if p is None else f"{p:.0%}"
+
+    rows = []
+    if own.odds:
+        rows += [
+            (
+                "Best offer" if own.refused else "Offer",
+                f"{own.pick} at {price(own.odds)} with {own.book} ({own.market})",
+            ),
+            ("Forecast", chance(own.model_p)),
+            ("Reference", chance(own.reference_p) + (f", from {own.reference}" if own.reference else "")),
+            ("Blend", chance(own.p)),
+            *([("Edge", f"{own.edge:+.1%} after commission")] if own.edge is not None else []),
+        ]
+    if own.refused:
+        rows += [*([("Stake wanted", f"{own.wanted:,.2f}")] if own.wanted else []), ("Refused", own.refused)]
+    else:
+        cut = f", cut from {own.wanted:,.2f}: {own.cut_by}" if own.cut_by and own.wanted else ""
+        rows += [("Strategy", f"{own.strategy}: {own.reason}"), ("Stake", f"{own.stake:,.2f}{cut}")]
+        if own.matched and own.matched_odds:
+            rows += [("Matched", f"{own.matched:,.2f} at {price(own.matched_odds)}")]
+        if own.clv is not None:
+            rows += [("Close", f"{chance(own.close_p)}, a CLV of {own.clv:+.1%}")]
+        paid = "" if own.profit is None else f" {own.profit:+,.2f}"
+        rows += [("Outcome", own.status + paid + (f" ({own.note})" if own.note else ""))]
+    heading = "No bet" if own.refused else f"Bet {own.ref}"
+    show_table(f"{own.at.astimezone(config.zone):%Y-%m-%d %H:%M}  {heading}", ("", ""), rows, labels=2)

@@ -1,0 +1,124 @@
+"""Carries the user's commands to the ledger's one writer: the bot if it is running, or else this process.
+
+A command for the bot waits as a file in the home. Whoever deletes that file has the say over it.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from bot.core.bus import Bus
+from bot.core.commands import Amend, Answer, Command, MoveCash, Settle, carry_out
+from bot.events import Entry, at
+from bot.home import replacing
+from bot.ledger.ledger import Ledger, ledger_path, open_ledger
+from models.errors import UserError
+from strategies.bankroll import Bankroll
+
+if TYPE_CHECKING:
+    from bot.config import Config
+    from bot.engine import Engine
+
+COMMANDS: dict[str, type[Command]] = {kind.__name__: kind for kind in (MoveCash, Settle, Amend)}
+POLL = 0.1  # seconds
+PATIENCE = 30.0
+
+
+class Busy(UserError):
+    pass
+
+
+@contextmanager
+def only_writer(home: Path, refusal: str = "", wait: float = 0) -> Iterator[None]:
+    home.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(home / "run.lock").acquire(timeout=wait)
+    except Timeout:
+        raise Busy(refusal) from None
+    with held:
+        yield
+
+
+async def instruct(home: Path, config: "Config", command: Command, patience: float = PATIENCE) -> None:
+    """Returns once the command is in the ledger."""
+    with suppress(Busy):
+        return await _write(home, config, command)
+    asked, answer = home / "commands" / f"{command.id}.{type(command).__name__}", _answer_path(home, command.id)
+    with replacing(asked) as draft:
+        draft.write_bytes(msgspec.json.encode(command))
+    try:
+        deadline = asyncio.get_running_loop().time() + patience
+        while not answer.exists():
+            with suppress(Busy):  # the bot may have stopped, before or after it did as it was told
+                return await _write(home, config, command)
+            if asyncio.get_running_loop().time() > deadline and _take(asked):
+                raise UserError("The running bot is too busy to answer, so nothing was changed. Try again.")
+            await asyncio.sleep(POLL)
+        if refusal := answer.read_text(encoding="utf-8"):
+            raise UserError(refusal)
+    finally:
+        _take(asked)
+        _take(answer)
+
+
+async def _write(home: Path, config: "Config", command: Command) -> None:
+    with only_writer(home):
+        async with open_ledger(ledger_path(home), config.currency) as ledger:
+            # A paper ledger lives in the time that it plays, which may be years ago.
+            times, bankroll = at(ledger.reached or command.known_at), Bankroll(await ledger.events())
+            for event in carry_out(msgspec.structs.replace(command, **times), bankroll, config.betting.terms_at):
+                if (postings := bankroll.book(event)) is not None:
+                    ledger.record(Entry(**times, cause=event, postings=postings))
+            await ledger.commit(ledger.reached)
+
+
+@asynccontextmanager
+async def taking_commands(home: Path, bus: Bus, engine: "Engine", ledger: Ledger) -> AsyncIterator[None]:
+    """The bot's side. Commands join its other events, so they are booked in turn and journaled."""
+    answers: list[Answer] = []
+    bus.subscribe(Answer, answers.append)
+
+    async def serve() -> None:
+        while True:
+            await asyncio.sleep(POLL)
+            while answers and not ledger.due:  # only what is committed counts as done
+                answer = answers.pop(0)
+                with replacing(_answer_path(home, answer.id)) as draft:
+                    draft.write_text(answer.refusal, encoding="utf-8")
+            if now := engine.reached:
+                for command in _waiting(home):
+                    await engine.submit(msgspec.structs.replace(command, **at(now)))
+
+    task = asyncio.create_task(serve())
+    try:
+        yield
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+
+def _waiting(home: Path) -> Iterator[Command]:
+    for path in sorted(home.glob("commands/*.*")):
+        if kind := COMMANDS.get(path.suffix[1:]):
+            with suppress(FileNotFoundError, msgspec.DecodeError):
+                command = msgspec.json.decode(path.read_bytes(), type=kind)
+                if _take(path):
+                    yield command
+
+
+def _answer_path(home: Path, command_id: str) -> Path:
+    return home / "commands" / f"{command_id}.answer"
+
+
+def _take(path: Path) -> bool:
+    try:
+        path.unlink()
+    except FileNotFoundError:
+        return False
+    return True

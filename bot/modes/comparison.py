@@ -1,0 +1,114 @@
+"""Several backtests that differ in a strategy or a setting, and share one set of forecasts."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import product
+from math import prod
+
+from msgspec import structs
+
+from bot.config import Config, with_options
+from bot.core.bus import Bus
+from bot.core.scorer import Scorer
+from bot.events import ModelSwap, Snapshot
+from models.errors import UserError
+from models.events import Fixture, Forecast, Result
+from strategies.books import BOOKS, book_name
+
+MOST_RUNS = 24
+SPELLINGS = {"reference": "references", "book": "books", "kelly": "kelly_fraction"}
+
+
+def with_commission(config: Config, typed: str) -> Config:
+    """`0.02` is for every book, and `betfair=0.02` for one."""
+    book, _, rate = typed.rpartition("=")
+    rules = config.betting
+    books = [book_name(book)] if book else [*BOOKS, *rules.terms]
+    terms = {own: structs.asdict(rules.terms_at(own)) for own in (*rules.terms, *books)}
+    return with_options(config, terms=terms | {own: terms[own] | {"commission": rate.strip()} for own in books})
+
+
+def variants(config: Config, choices: Sequence[str]) -> dict[str, Config]:
+    """Every combination of the choices, by name. A choice is `S,S` for strategies, or `setting=value,value`."""
+    axes: dict[str, list[str]] = {}
+    for choice in choices:
+        name, _, values = choice.partition("=") if "=" in choice else ("strategy", "", choice)
+        name = name.strip().casefold().replace("-", "_")
+        axes.setdefault(SPELLINGS.get(name, name), []).extend(filter(None, map(str.strip, values.split(","))))
+    if list(axes) == ["strategy"] and len(set(axes["strategy"])) == 1:
+        axes["strategy"].insert(0, config.betting.strategy)
+    axes = {name: list(dict.fromkeys(values)) for name, values in axes.items()}
+    if not 2 <= prod(map(len, axes.values())) <= MOST_RUNS:
+        raise UserError(f"--compare takes from 2 to {MOST_RUNS} runs, such as value,price-only or min_edge=0.02,0.04.")
+    runs = {}
+    for picked in product(*axes.values()):
+        own, labels = config, []
+        for name, value in zip(axes, picked, strict=True):
+            own = _with(own, name, value)
+            labels.append(value if name == "strategy" else f"{name}={value}")
+        runs[" ".join(labels)] = own
+    return runs
+
+
+def _with(config: Config, name: str, value: str) -> Config:
+    if name == "commission":
+        return with_commission(config, value)
+    settings = structs.asdict(config.betting) | structs.asdict(config.paper) | {"bankroll": config.bankroll}
+    del settings["terms"]
+    if name not in settings:
+        raise UserError(f"There is no setting {name!r} to compare. Choose from: {', '.join(settings)}, commission.")
+    return with_options(config, **{name: value.split("+") if isinstance(settings[name], tuple) else value})
+
+
+class SharedForecasts:
+    """Makes each run's scorer. The first forecasts, and the later ones repeat what it said on the same events."""
+
+    def __init__(self) -> None:
+        self._said: list[tuple[Forecast, ...]] = []  # for each event
+
+    def __call__(self, bus: Bus) -> Scorer:
+        return _Echo(bus, self._said) if self._said else _Recorder(bus, self._said)
+
+
+class _Recorder(Scorer):
+    def __init__(self, bus: Bus, said: list[tuple[Forecast, ...]]) -> None:
+        super().__init__(bus)
+        self._said = said
+        self._fresh: list[Forecast] = []
+        bus.subscribe(Forecast, self._fresh.append)
+
+    def on_model_swap(self, swap: ModelSwap) -> None:
+        self._note(lambda: Scorer.on_model_swap(self, swap))
+
+    def on_fixture(self, fixture: Fixture) -> None:
+        self._note(lambda: Scorer.on_fixture(self, fixture))
+
+    def on_result(self, result: Result) -> None:
+        self._note(lambda: Scorer.on_result(self, result))
+
+    def _note(self, score: Callable[[], None]) -> None:
+        score()
+        self._said.append(tuple(self._fresh))
+        self._fresh.clear()
+
+
+class _Echo(Scorer):
+    def __init__(self, bus: Bus, said: list[tuple[Forecast, ...]]) -> None:
+        super().__init__(bus)
+        self._said = deque(said)
+
+    def on_snapshot(self, snapshot: Snapshot) -> None:
+        """It needs no state."""
+
+    def on_model_swap(self, swap: ModelSwap) -> None:
+        self._repeat()
+
+    def on_fixture(self, fixture: Fixture) -> None:
+        self._repeat()
+
+    def on_result(self, result: Result) -> None:
+        self._repeat()
+
+    def _repeat(self) -> None:
+        for forecast in self._said.popleft():
+            self._bus.publish(forecast)
