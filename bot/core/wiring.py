@@ -1,17 +1,18 @@
 """Who hears what, and in which order. The whole way from a quote to an intent can be read here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime, tzinfo
 
 from bot.core.bookkeeper import Bookkeeper
 from bot.core.bus import Bus
+from bot.core.commands import Command
 from bot.core.markets import Markets
 from bot.core.scorer import Scorer
 from bot.core.trader import Trader
 from bot.events import ModelSwap, Snapshot
 from models.events import Fixture, Forecast, Result
 from strategies.bankroll import Bankroll
-from strategies.events import Deposit, Fill, Intent, MoneyEvent, Settlement
+from strategies.events import Deposit, Fill, Intent, MoneyEvent, Settlement, Transfer
 from strategies.quotes import Quotes
 from strategies.rules import Rules
 
@@ -20,12 +21,17 @@ class Core:
     """`past` is what the ledger already holds. Events known before `since` restore the markets, and place no bet."""
 
     def __init__(
-        self, rules: Rules, zone: tzinfo, past: Iterable[MoneyEvent] = (), since: datetime | None = None
+        self,
+        rules: Rules,
+        zone: tzinfo,
+        past: Iterable[MoneyEvent] = (),
+        since: datetime | None = None,
+        scoring: Callable[[Bus], Scorer] = Scorer,
     ) -> None:
         self.bus = bus = Bus()
         self.bankroll = bankroll = Bankroll(past, zone)
         self.markets = markets = Markets(bus)
-        self.scorer = scorer = Scorer(bus)
+        self.scorer = scorer = scoring(bus)
         trader = Trader(bus, markets, bankroll, rules, since)
         bookkeeper = Bookkeeper(bus, markets, bankroll, rules)
 
@@ -35,19 +41,23 @@ class Core:
         bus.subscribe(ModelSwap, scorer.on_model_swap)
 
         bus.subscribe(Fixture, markets.on_fixture)
+        bus.subscribe(Fixture, bookkeeper.on_time)
         bus.subscribe(Fixture, scorer.on_fixture)
 
         bus.subscribe(Forecast, markets.on_forecast)
         bus.subscribe(Forecast, trader.on_news)
 
         bus.subscribe(Quotes, markets.on_quotes)
+        bus.subscribe(Quotes, bookkeeper.on_time)
         bus.subscribe(Quotes, trader.on_news)
 
         bus.subscribe(Result, bookkeeper.on_result)  # first, while the closing prices are still there
         bus.subscribe(Result, markets.on_result)
         bus.subscribe(Result, scorer.on_result)
 
+        bus.subscribe(Command, bookkeeper.on_command)
         bus.subscribe(Deposit, bookkeeper.on_money)
+        bus.subscribe(Transfer, bookkeeper.on_money)
         bus.subscribe(Intent, bookkeeper.on_money)
         bus.subscribe(Fill, bookkeeper.on_fill)
         bus.subscribe(Settlement, bookkeeper.on_money)

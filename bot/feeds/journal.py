@@ -4,6 +4,7 @@ from collections.abc import Set
 from datetime import datetime
 from pathlib import Path
 
+from bot.core.commands import Command
 from bot.core.scorer import Scorer
 from bot.feeds.playback import Feed
 from bot.journal import read_journal
@@ -20,7 +21,7 @@ class JournalPlayback:
     async def events(self, since: datetime, awaited: Set[str]) -> Feed:
         """All before `since` passes at once, which restores the state."""
         for event in read_journal(self._path)[1]:
-            if not isinstance(event, MoneyEvent):
+            if not isinstance(event, Command | MoneyEvent):
                 yield event
 
     def stopped(self, scorer: Scorer, reached: datetime) -> None:

@@ -90,7 +90,7 @@ async def taking_commands(home: Path, bus: Bus, engine: "Engine", ledger: Ledger
                 answer = answers.pop(0)
                 with replacing(_answer_path(home, answer.id)) as draft:
                     draft.write_text(answer.refusal, encoding="utf-8")
-            if now := engine.reached:
+            if now := engine.reached:  # the wall clock may be ahead of events that the core has yet to see
                 for command in _waiting(home):
                     await engine.submit(msgspec.structs.replace(command, **at(now)))
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from bot.clock import WallClock
 from bot.config import Config
 from bot.core.wiring import Core
@@ -17,6 +15,7 @@ from bot.feeds.playback import Playback
 from bot.journal import Opening, new_journal
 from bot.ledger.ledger import Ledger, ledger_path, open_ledger
 from bot.ledger.statement import Statement, statement
+from bot.ledger.teller import only_writer, taking_commands
 from bot.venues.paper import PaperVenue
 from models.errors import UserError
 
@@ -38,7 +37,10 @@ class PaperRun:
         self._engine: Engine | None = None
 
     async def trade(self) -> Statement:
-        with _only_bot(self._home), _on_interrupt(self.stop):
+        with (
+            only_writer(self._home, f"Another bot is already running in {self._home}.", wait=1),
+            _on_interrupt(self.stop),
+        ):
             async with open_ledger(ledger_path(self._home), self._config.currency) as ledger:
                 if ledger.reached and ledger.reached > self._playback.end:
                     raise UserError(
@@ -58,7 +60,7 @@ class PaperRun:
         """True if the playback ended. A full journal is followed by a restart, which opens the next one."""
         config, playback = self._config, self._playback
         since = max(playback.start, ledger.reached or playback.start)
-        past = [entry.cause for entry in await ledger.entries()]
+        past = await ledger.events()
         core = Core(config.betting, config.zone, past, since)
         awaited = {bet.intent.match_id for bet in core.bankroll.bets.values() if bet.reserved}
         opening = Opening(**at(since), config=config, sports=playback.sports, booked=len(past))
@@ -68,21 +70,11 @@ class PaperRun:
             self._watch(core)
             if self.interrupted:
                 return False
-            ended = await engine.run(playback.events(since, awaited), config.opening_deposit(since))
+            async with taking_commands(self._home, core.bus, engine, ledger):
+                ended = await engine.run(playback.events(since, awaited), config.opening_deposit(since))
         if ledger.reached:
             playback.stopped(core.scorer, ledger.reached)
         return ended
-
-
-@contextmanager
-def _only_bot(home: Path) -> Iterator[None]:
-    home.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(home / "run.lock").acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"Another bot is already running in {home}.") from None
-    with held:
-        yield
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 from bot.alerts.logs import log_fault
 from bot.clock import SimulatedClock
 from bot.config import with_options
+from bot.core.commands import BetCommand
 from bot.core.wiring import Core
 from bot.engine import Engine
 from bot.events import Fault
@@ -53,5 +54,5 @@ class Replay:
     async def _feed(self, events: Iterator[Event]) -> Feed:
         for event in events:
             self.updates += isinstance(event, Quotes)
-            if not (self._strategy and isinstance(event, Fill)):
+            if not (self._strategy and isinstance(event, Fill | BetCommand)):
                 yield event
