@@ -67,7 +67,7 @@ def _notes(study: Study, design: Design, has_later: bool) -> list[str]:
     priced = study.archive.completed(*TEST) & study.bookmaker.priced
     tour = study.archive.matches["headline"][priced].mean()
     return [
-        "Brackets hold 95% intervals. He published none.",
+        "± is a 95% margin. He published none.",
         f"His OnCourt data is commercial. This history has {len(present)} of the {len(PLAIN)} features that he fits"
         + (f", and lacks {lacking}." if lacking else "."),
         f"He had odds on about {2 * published.TEST_MATCHES:,} test matches. This history has them on {priced.sum():,}, "

@@ -93,7 +93,7 @@ def compare_averaging(study: Study, tuning: Tuning) -> dict[tuple[str, str], Tri
     opponents = {"All": usual._replace(common_opponents=False), "Common": usual}
     surfaces = {"Alike": ANY_SURFACE, "Split": SAME_SURFACE, "By correlation": usual.surfaces}
     ways = {(who, how): opponents[who]._replace(surfaces=surfaces[how]) for who, how in product(opponents, surfaces)}
-    ways["Common, weighted (not his)", "By correlation"] = usual._replace(weigh_opponents=True)
+    ways["Weighted (not his)", "By correlation"] = usual._replace(weigh_opponents=True)
     return {way: trial(study, tuning, PLAIN, settings) for way, settings in ways.items()}
 
 

@@ -1,6 +1,7 @@
 """Our figures, laid out beside his."""
 
 from collections.abc import Mapping
+from math import isnan
 
 from msgspec import structs
 
@@ -21,6 +22,14 @@ Forecasts = Mapping[str, Floats]  # by model: the chances that `a` wins
 
 COUNT, LOSS, ROI = ",d", ".4f", "+.1%"
 TRIAL_COLUMNS = {"Features": COUNT, "Log loss": LOSS, "Kelly ROI": ROI}
+
+
+class _Margin(Interval, frozen=True):
+    """Written with ±, so that the tables fit in 80 columns."""
+
+    def __format__(self, spec: str) -> str:
+        margin = format(self.high - self.value, spec.lstrip("+")).removesuffix("%")
+        return "" if isnan(self.value) else f"{self.value:{spec}} ± {margin}"
 
 
 def matches(study: Study, tuning: Tuning) -> Table:
@@ -51,8 +60,10 @@ def hyper_parameters(design: Design) -> Table:
 
 
 def selection(title: str, ours: Selection, his: Mapping[tuple[str, str], published.Selected]) -> Table:
-    columns = {"Approach": "", "By": ""} | TRIAL_COLUMNS | {"His features": COUNT, "His loss": LOSS, "His ROI": ROI}
-    return Table(title, columns, [(*way, *_trial(trial), *his[way]) for way, trial in ours.trials.items()])
+    rows: list[tuple[Cell, ...]] = []
+    for way, trial in ours.trials.items():
+        rows += [(*way, "ours", *_trial(trial)), (*way, "his", *his[way])]
+    return Table(title, {"Approach": "", "By": "", "Run": ""} | TRIAL_COLUMNS, rows)
 
 
 def averaging(trials: Mapping[tuple[str, str], Trial]) -> Table:
@@ -96,8 +107,8 @@ def volume(forecasts: Forecasts, judged: Examples, bookmaker: Bookmaker) -> Tabl
         rows.append((model, "ours", len(bets.stakes), staked, profit, _roi(bets.roi), bets.bankroll))
         if his := published.VOLUME.get(model):
             rows.append((model, "his", his.bets, his.staked, his.profit, his.profit / his.staked, his.bankroll))
-    columns = {"Model": "", "Whose": "", "Bets": COUNT, "Staked": ".2f", "Profit": "+.2f", "ROI": "+.2%"}
-    return Table("Kelly bets in the test years (Table 7.1)", columns | {"100 becomes": ".2f"}, rows)
+    columns = {"Model": "", "Run": "", "Bets": COUNT, "Staked": ".2f", "Profit": "+.2f", "ROI": "+.2%"}
+    return Table("Kelly bets in the test years, from a bank of 100 (Table 7.1)", columns | {"Bank": ".2f"}, rows)
 
 
 def _trial(trial: Trial) -> tuple[Cell, ...]:
@@ -105,9 +116,9 @@ def _trial(trial: Trial) -> tuple[Cell, ...]:
 
 
 def _roi(roi: Roi) -> Interval:
-    return Interval(roi.value, roi.low, roi.high)
+    return _Margin(roi.value, roi.low, roi.high)
 
 
 def _mean(values: Floats) -> Interval:
     mean, margin = estimate(values)
-    return Interval(mean, mean - margin, mean + margin)
+    return _Margin(mean, mean - margin, mean + margin)

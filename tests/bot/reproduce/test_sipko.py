@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -56,6 +57,8 @@ def test_every_model_beats_a_coin_and_none_beats_the_market(reproduce):
 def test_his_figures_are_printed_beside_ours(reproduce):
     printed = reproduce("--no-search")
     assert all(text in printed for text in ("Table 4.1", "0.5743", "Table 7.1", "+4.35%", "2015-2015"))
+    assert re.search(r"Bagged ANN +0\.\d{4} ± 0\.\d{4} +\+0\.\d{4} ± 0\.\d{4} +\d\d\.\d% ± \d\.\d\n", printed)
+    assert not [line for line in printed.splitlines() if len(line) > 80 and not line.startswith("- ")]
 
 
 def test_the_test_years_change_no_choice(history):
