@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache, reduce
-from itertools import islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from math import isnan, nan
 from pathlib import Path
 from typing import IO, TypeVar
@@ -57,12 +57,13 @@ class Table:
     name: str
     lines: Sequence[int]
     columns: dict[str, Sequence[str]]
+    unit: str = "line"  # what `lines` number
 
     def has(self, column: str) -> bool:
         return _heading(column) in self.columns
 
     def where(self, row: int) -> str:
-        return f"{self.name}, line {self.lines[row]}"
+        return f"{self.name}, {self.unit} {self.lines[row]}"
 
     def require(self, columns: Iterable[str], may_be_empty: bool = False) -> None:
         if missing := [column for column in columns if not self.has(column)]:
@@ -142,14 +143,27 @@ def read_capped(name: str, file: IO[bytes]) -> bytes:
 
 def find_tables(name: str, data: bytes, marks: Collection[str], enough: int | None = None) -> Iterator[Table]:
     """A table for each sheet whose header has all the columns in `marks`, or `enough` of them."""
-    workbook = data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-    for title, sheet in _sheets(name, data) if workbook else _splittings(name, data):
+    for title, sheet in _grids(name, data):
         rows = iter(sheet)
         for _, cells in islice(rows, HEADER_WITHIN):
             header = list(map(_heading, cells[:MAX_COLUMNS]))
             if len(set(map(_heading, marks)) & set(header)) >= (enough or len(marks)):
                 yield _table(title, header, cells, rows)
                 break
+
+
+def find_headless(name: str, data: bytes, header: Sequence[str], fits: Callable[[list[str]], bool]) -> Iterator[Table]:
+    """A table under `header` for each sheet that has none, from its first row that `fits`."""
+    for title, sheet in _grids(name, data):
+        rows = iter(sheet)
+        if first := next((row for row in islice(rows, HEADER_WITHIN) if fits(row[1])), None):
+            yield _table(title, list(map(_heading, header)), [], chain([first], rows))
+
+
+def _grids(name: str, data: bytes) -> Iterable[tuple[str, Rows]]:
+    if data.startswith(b"PAR1"):
+        return [(name, _parquet(name, data))]
+    return _sheets(name, data) if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) else _splittings(name, data)
 
 
 def _table(name: str, header: list[str], as_written: list[str], rows: Rows) -> Table:
@@ -196,16 +210,44 @@ def _split(name: str, text: str, delimiter: str) -> Rows:
 
 
 def _sheets(name: str, data: bytes) -> Iterator[tuple[str, Rows]]:
+    for place, (title, rows) in enumerate(_workbook(name, data)):
+        yield f"{name}, sheet {title}" if place else name, enumerate(map(_texts, rows), 1)
+
+
+@lru_cache(1)  # each format looks at a file in turn
+def _workbook(name: str, data: bytes) -> list[tuple[str, Sequence[Sequence[object]]]]:
     try:
         if data.startswith(b"PK"):
             _check_size(name, zipfile.ZipFile(io.BytesIO(data)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for place, title in enumerate(book.sheet_names):
-            rows = book.get_sheet_by_index(place, load_merged_cells=False).to_python(skip_empty_area=False)
-            texts = ([str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in row] for row in rows)
-            yield f"{name}, sheet {title}" if place else name, enumerate(texts, 1)
+        sheets = (book.get_sheet_by_index(place, load_merged_cells=False) for place in range(len(book.sheet_names)))
+        return [(sheet.name, sheet.to_python(skip_empty_area=False)) for sheet in sheets]
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise Unreadable(f"{name}: a damaged workbook, or none ({error})") from error
+
+
+def _parquet(name: str, data: bytes) -> Rows:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data))
+        about = file.metadata
+        if about.num_rows * about.num_columns > MAX_SHEET_CELLS:
+            raise Unreadable(f"{name}: holds more than the limit of {MAX_SHEET_CELLS:,} cells")
+        if sum(about.row_group(part).total_byte_size for part in range(about.num_row_groups)) > MAX_UNPACKED_WORKBOOK:
+            raise Unreadable(f"{name}: unpacks to more than the limit of {MAX_UNPACKED_WORKBOOK // MB} MB")
+        yield 0, file.schema_arrow.names
+        batches = ([_texts(column.to_pylist()) for column in batch] for batch in file.iter_batches(4096))
+        yield from enumerate((list(row) for columns in batches for row in zip(*columns, strict=True)), 1)
+    except (pa.ArrowException, OSError) as error:
+        raise Unreadable(f"{name}: a damaged parquet file ({error})") from error
+
+
+def _texts(cells: Iterable[object]) -> list[str]:
+    return [
+        str(cell).removesuffix(".0") if isinstance(cell, float) else "" if cell is None else str(cell) for cell in cells
+    ]
 
 
 def _check_size(name: str, workbook: zipfile.ZipFile) -> None:

@@ -1,6 +1,6 @@
 """One sport's imported history, as the tables that training, evaluation and playback all read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -27,9 +27,18 @@ class History:
 
     `prices` has a row per match, market, book and moment: `match_id`, `market`, `book`, `at`, and `odds_a`,
     `odds_draw`, `odds_b`, which are decimal odds above 1, or NaN for none.
+
+    `fixtures` are matches that a file lists with no result yet, with the columns that are known before play, and
+    `fixture_prices` their odds. They are kept apart, so that nothing trains on them or takes them for void.
+
+    Soccer and hockey add to `matches` the `sources` that have each, and `odds_a`, `odds_draw`, `odds_b`: the sharp
+    book's first odds as published, even where `prices` leaves them out as false. To `competitors` they add the
+    `country` and all `spellings`, joined by "|".
     """
 
     sport: str
     matches: pd.DataFrame
     competitors: pd.DataFrame
     prices: pd.DataFrame
+    fixtures: pd.DataFrame = field(default_factory=pd.DataFrame)
+    fixture_prices: pd.DataFrame = field(default_factory=pd.DataFrame)

@@ -7,7 +7,7 @@ import pandas as pd
 from bot.history.reading import Reading, Tally
 from bot.history.sources import Source
 from bot.history.teams import assemble as teams
-from bot.history.teams import football_data, nhl_workbook
+from bot.history.teams import challenge, football_data, ids, nhl_workbook, openfootball, plain
 from bot.history.tennis import assemble, sackmann, tennis_data
 from models.history import History
 
@@ -15,10 +15,13 @@ Reader = Callable[[Source, Tally], list[Reading]]  # nothing for a file in anoth
 Builder = Callable[[str, Mapping[str, pd.DataFrame], Mapping[str, str], Tally], History]  # sport, rows, aliases
 
 READERS: dict[str, Reader] = {
+    "openfootball": openfootball.read,
     "Sackmann or TennisMyLife results": sackmann.read,
     "tennis-data odds": tennis_data.read,
     "football-data": football_data.read,
     "NHL workbook": nhl_workbook.read,
+    "Soccer Prediction Challenge or thesis": challenge.read,
+    "plain soccer or hockey": plain.read,
 }
 BUILDERS: dict[str, Builder] = {
     "atp": assemble.history,
@@ -26,3 +29,5 @@ BUILDERS: dict[str, Builder] = {
     "soccer": teams.history,
     "hockey": teams.history,
 }
+# Where an id depends on which files there are: gives a rebuilt history the ids of the one before it.
+ID_KEEPERS: dict[str, Callable[[History, History], History]] = {"soccer": ids.keep_ids, "hockey": ids.keep_ids}

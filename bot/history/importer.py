@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from bot.history import store
-from bot.history.formats import BUILDERS, READERS
+from bot.history.formats import BUILDERS, ID_KEEPERS, READERS
 from bot.history.names import load_aliases
 from bot.history.reading import Reading, Tally
 from bot.history.sources import Source, Walk
@@ -92,7 +92,10 @@ class _Import:
         for kind, new in self._rows.pop(sport, {}).items():
             rows[kind] = _latest(pd.concat([rows[kind], *new] if kind in rows else new, ignore_index=True))
         tally = self.report.sports[sport] = Tally()
-        tables = store.write_tables(self._home, _tables(BUILDERS[sport](sport, rows, aliases, tally)))
+        history = BUILDERS[sport](sport, rows, aliases, tally)
+        if shelf.tables and sport in ID_KEEPERS:
+            history = ID_KEEPERS[sport](history, History(sport, **store.read_tables(self._home, shelf.tables)))
+        tables = store.write_tables(self._home, _tables(history))
         return store.Shelf(tables, store.write_tables(self._home, rows), shelf.sources | self._sources[sport], aliases)
 
 

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from models.history import History
 
 FORMAT = 1
-TABLES = ("matches", "competitors", "prices")
+PAST_TABLES = ("matches", "competitors", "prices")
+TABLES = (*PAST_TABLES, "fixtures", "fixture_prices")
 
 
 class Shelf(msgspec.Struct, frozen=True):
@@ -49,7 +50,7 @@ def sports(home: Path) -> list[str]:
 def edition(home: Path, sport: str) -> str | None:
     """A digest of the sport's history, which changes only when that does."""
     shelf = read_manifest(home).sports.get(sport)
-    return digest(" ".join(shelf.tables[table] for table in TABLES).encode()) if shelf else None
+    return digest(" ".join(shelf.tables[table] for table in PAST_TABLES).encode()) if shelf else None
 
 
 def load(home: Path, sport: str) -> "History":

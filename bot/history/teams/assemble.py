@@ -6,52 +6,57 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from bot.history.names import plain
-from bot.history.reading import Tally, translate
-from bot.history.teams import market
-from bot.history.teams.franchises import franchise
-from bot.history.teams.rows import KIND, SIDES
-from bot.history.teams.timing import moments, schedule
+from bot.history.reading import Tally
+from bot.history.teams.identity import identify
+from bot.history.teams.ids import match_ids
+from bot.history.teams.market import OUTCOMES, Odds
+from bot.history.teams.repeats import distinct
+from bot.history.teams.rows import PRICED, SIDES, UNPRICED
+from bot.history.teams.timing import is_called_off, moments, schedule
 from models.events import Status
 from models.history import History
-from models.teams.events import MARKETS, Billing, Play
+from models.teams.events import Billing, Play
 
 _PERIODS = {"soccer": 2, "hockey": 3}
-_BLANKS = {
-    name + side: default[0] if side else default
-    for name, default in (structs.asdict(Billing()) | structs.asdict(Play())).items()
-    for side in (("_a", "_b") if isinstance(default, tuple) else ("",))
-}
+_SHARED = ("match_id", "league", "day", "opens_at", "starts_at", "known_at", *SIDES, "sources")
 
 
 def history(sport: str, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str, str], tally: Tally) -> History:
-    rows = tables[KIND].copy()
-    if "kick_off" not in rows:
-        rows["kick_off"] = pd.Series(pd.NaT, rows.index, "datetime64[us, UTC]")
-    for side in SIDES:
-        if sport == "hockey":
-            rows[f"name_{side}"] = translate(rows[f"name_{side}"], lambda name: franchise(name, 2020) or name)
-        rows[side] = translate(rows["country"] + " " + rows[f"name_{side}"], plain).str.replace(" ", "-")
-        rows[f"final_{side}"] = rows.get(f"final_{side}", rows[f"goals_{side}"])
-    rows = rows.dropna(subset=["final_a", "final_b"])
-    rows["match_id"] = f"{sport}-" + rows["day"].astype("str").str.replace("-", "") + "-" + rows["a"] + "-" + rows["b"]
-    rows = rows.drop_duplicates("match_id").reset_index(drop=True)
-    main = MARKETS[sport][0]
-    rows = rows.assign(**moments(sport, rows, market.is_priced(rows, main)), **market.closes(sport, rows, main))
-    rows = rows.assign(**schedule(rows))
-    names = pd.concat([rows.set_index(side)[f"name_{side}"] for side in SIDES]).groupby(level=0).last()
-    names = names.mask(names.duplicated(keep=False), names + " (" + names.index.str[:3].str.upper() + ")")
-    tally.add("Matches", len(rows))
-    tally.add("Teams", len(names))
-    return History(sport, _matches(sport, rows), names.rename_axis("id").to_frame("name"), market.prices(rows, main))
+    parts = [tables[kind] for kind in (PRICED, UNPRICED) if kind in tables]
+    rows = pd.concat([part.filter(regex="^(?!odds:)") for part in parts], ignore_index=True)
+    played = rows["goals_a"].notna() | rows["final_a"].notna()
+    score = (100 * rows["goals_a"] + rows["goals_b"]).fillna(-1).astype(int)  # one number to compare, or -1
+    rows, competitors = identify(rows.assign(played=played, score=score), aliases, tally)
+    rows, offers = distinct(sport, rows, parts[0].filter(regex="^odds:"), tally)
+    called_off = ~rows["played"] & is_called_off(sport, rows, rows[rows["played"]])
+    tally.add_rows("Fixtures dropped: not played as listed", rows[called_off])
+    rows = rows[~called_off].sort_values(["day", "a", "b"])
+    odds = Odds(sport, rows, offers, tally)
+    rows = rows.assign(match_id=match_ids(sport, rows), **moments(sport, rows, odds.appear_early()), **odds.views())
+    prices, played = odds.prices(rows), rows["played"]
+    settled = prices["match_id"].isin(rows.loc[played, "match_id"])
+    matches = _matches(sport, rows[played].join(schedule(rows[played])))
+    fixtures = _table(rows[~played].join(schedule(rows)) if not played.all() else rows[:0], Billing())
+    tally.add("Matches", len(matches))
+    tally.add("Matches with odds", prices.loc[settled, "match_id"].nunique())
+    tally.add("Fixtures without a result", len(fixtures))
+    tally.add("Teams", len(competitors))
+    past, upcoming = (prices[part].reset_index(drop=True) for part in (settled, ~settled))
+    return History(sport, matches, competitors, past, fixtures, upcoming)
 
 
 def _matches(sport: str, rows: pd.DataFrame) -> pd.DataFrame:
-    rows = rows.assign(**{name: rows.get(name, blank) for name, blank in _BLANKS.items() if name not in rows})
-    lead = rows["final_a"] - rows["final_b"]
-    columns = {name: rows[name] for name in ("match_id", "league", "day", "opens_at", "starts_at", "known_at", *SIDES)}
-    columns["result"] = pd.Series(np.select([lead > 0, lead < 0], SIDES, "draw"), rows.index, dtype="str")
-    table = pd.DataFrame(columns).assign(status=str(Status.COMPLETED), periods=np.int8(_PERIODS[sport]), headline=True)
-    for column, blank in _BLANKS.items():
-        table[column] = rows[column].astype(type(blank))
-    return table.sort_values(["known_at", "match_id"], ignore_index=True)
+    lead = (rows["final_a"] - rows["final_b"]).fillna(rows["goals_a"] - rows["goals_b"])
+    result = pd.array(np.select([lead > 0, lead < 0], SIDES, "draw"), "str")
+    given = ("result", *(f"odds_{outcome}" for outcome in OUTCOMES))
+    table = _table(rows.assign(result=result), Billing(), Play(), given=given)
+    return table.assign(status=str(Status.COMPLETED), periods=np.int8(_PERIODS[sport]), headline=True)
+
+
+def _table(rows: pd.DataFrame, *blanks: Billing | Play, given: tuple[str, ...] = ()) -> pd.DataFrame:
+    columns = {name: rows[name] for name in (*_SHARED, *given)}
+    for name, default in (field for facts in blanks for field in structs.asdict(facts).items()):
+        pair = isinstance(default, tuple)
+        for column, blank in zip((f"{name}_a", f"{name}_b"), default, strict=True) if pair else [(name, default)]:
+            columns[column] = (rows[column] if column in rows else pd.Series(blank, rows.index)).astype(type(blank))
+    return pd.DataFrame(columns).sort_values(["known_at", "match_id"], ignore_index=True)

@@ -1,25 +1,44 @@
-"""The odds in team matches' rows: as a table of prices, and as what the market finally thought."""
+"""The odds in team matches' rows: as a table of prices, and as what the market thought."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
-from bot.history.teams.rows import AVERAGE, OUTCOMES
+from bot.history.reading import Tally
 from models.events import Market
+from models.teams.events import MARKETS
+from strategies.books import EXCHANGES, SHARP
 from strategies.prices import SOUND_OVERROUND
 
-SHARPEST = {"soccer": "pinnacle", "hockey": "vegas"}
-MOMENTS = {"early": "opens_at", "late": "starts_at"}
+AVERAGE = "average"  # of many books: a guide to the market, but no price that anyone offers
+VEGAS = "vegas"  # the NHL workbooks name no bookmaker
+OUTCOMES = ("a", "draw", "b")
+PINNACLE_STALE_FROM = pd.Timestamp("2025-07-23")  # football-data's copy has lagged the market since
+# An exchange with little money in it shows a wide spread, or a stray offer far from the books' view.
+WIDEST_EXCHANGE, FARTHEST_EXCHANGE = 1.06, 0.05
+
+Board = dict[str, np.ndarray]  # by book, a row of odds a match
+
+
+class Moment(StrEnum):
+    """The column that says when such odds appear."""
+
+    EARLIER = "opens_at"
+    ON_THE_DAY = "day_opens_at"
+    CLOSING = "starts_at"
+
+
+def odds_column(moment: Moment, market: Market, book: str, outcome: str) -> str:
+    return f"odds:{moment}:{market.name}:{book}:{outcome}"
 
 
 def fair(odds: np.ndarray) -> np.ndarray:
-    """The power method, for a row of odds a match. NaN where they are missing or unsound."""
-    implied = 1 / odds
-    total = implied.sum(axis=1)
-    sound = (SOUND_OVERROUND[0] <= total) & (total <= SOUND_OVERROUND[1])
-    logs, exponent = np.log(implied[sound]), np.ones((sound.sum(), 1))
-    for _ in range(8):
+    """`strategies.prices.power` for a row of odds a match. NaN where they are missing or unsound."""
+    sound = _is_sound(odds)
+    logs, exponent = -np.log(odds[sound]), np.ones((sound.sum(), 1))
+    for _ in range(7):
         chances = np.exp(exponent * logs)
         exponent -= (chances.sum(axis=1, keepdims=True) - 1) / (chances * logs).sum(axis=1, keepdims=True)
     found = np.full(odds.shape, np.nan)
@@ -39,53 +58,113 @@ def first_line(offers: Iterable[tuple[pd.Series, ...]], size: int) -> tuple[np.n
     return lines, chances
 
 
-def boards(matches: pd.DataFrame, moment: str, market: Market) -> dict[str, np.ndarray]:
-    """By book, a row of odds a match."""
-    books = {column.partition(":")[2].rpartition("_")[0] for column in matches if column.startswith(f"{moment}:")}
-    return {
-        book: matches.reindex(columns=[f"{moment}:{book}_{outcome}" for outcome in market.outcomes]).to_numpy(float)
-        for book in sorted(books)
-    }
+class Odds:
+    """The whole and believable prices in some matches' rows."""
+
+    def __init__(self, sport: str, matches: pd.DataFrame, offers: pd.DataFrame, tally: Tally) -> None:
+        """`offers` has the odds columns, for some of the `matches`."""
+        self._all, self._offers = matches.index, offers[offers.index.isin(matches.index)]
+        self._matches = matches = matches.loc[self._offers.index, ["day", "sources", "file", "line"]]
+        self._market = MARKETS[sport][0]
+        self._boards = {(moment, one): self._board(moment, one) for moment in Moment for one in MARKETS[sport]}
+        self._nothing = np.full((len(matches), len(self._market.outcomes)), np.nan)
+        self._published = self._first(self._sharp(Moment.EARLIER, Moment.ON_THE_DAY))
+        for (moment, _), board in self._boards.items():
+            for cause, book, wrong in self._doubts(moment, board):
+                tally.add_rows(f"Prices left out: {cause}", matches[wrong & _is_whole(board[book])])
+                board[book] = np.where(wrong[:, None], np.nan, board[book])
+
+    def appear_early(self) -> pd.Series:
+        """Whether a book prices each match before its day."""
+        board = self._boards[Moment.EARLIER, self._market]
+        return self._spread(_is_whole(self._first(odds for book, odds in board.items() if book != AVERAGE)))
+
+    def prices(self, matches: pd.DataFrame) -> pd.DataFrame:
+        """`matches` are the same, with their ids and moments."""
+        matches = matches.loc[self._offers.index, ["match_id", *Moment]]
+
+        def offers(moment: Moment, market: Market, book: str, odds: np.ndarray) -> pd.DataFrame:
+            whole, given = _is_whole(odds), dict(zip(market.outcomes, odds.T, strict=True))
+            table = {"match_id": matches["match_id"], "market": market.name, "book": book, "at": matches[moment]}
+            return pd.DataFrame(table | {f"odds_{outcome}": given.get(outcome, np.nan) for outcome in OUTCOMES})[whole]
+
+        found = [offers(Moment.EARLIER, self._market, "", self._nothing)]
+        found += [
+            offers(*at, *book) for at, board in self._boards.items() for book in board.items() if book[0] != AVERAGE
+        ]
+        order = ["at", "match_id", "book", "market"]
+        return pd.concat(found).sort_values(order).drop_duplicates(order, ignore_index=True)
+
+    def views(self) -> dict[str, pd.Series]:
+        """The close is the sharp books', else the others', else the sharp books' earlier price, else the others'."""
+        exchanges = [odds for book, odds in self._boards[Moment.CLOSING, self._market].items() if book in EXCHANGES]
+        sharp = fair(self._first([*self._sharp(Moment.CLOSING), *exchanges]))
+        opening = fair(self._first(self._sharp(Moment.EARLIER, Moment.ON_THE_DAY)))
+        closing, on_the_day, earlier = (self._crowd(self._boards[moment, self._market]) for moment in reversed(Moment))
+        chances = {"opening": opening, "close": self._first([sharp, closing, opening, on_the_day, earlier])}
+        published = dict(zip(self._market.outcomes, self._published.T, strict=True))
+        views = (
+            {f"{name}_{side}": p[:, place] for name, p in chances.items() for side, place in (("a", 0), ("b", -1))}
+            | {f"odds_{outcome}": published.get(outcome, self._nothing[:, 0]) for outcome in OUTCOMES}
+            | {"close_is_sharp": _is_whole(sharp)}
+        )
+
+        return {name: self._spread(values) for name, values in views.items()}
+
+    def _spread(self, values: np.ndarray) -> pd.Series:
+        """Over all the matches, with or without odds."""
+        return pd.Series(values, self._offers.index).reindex(
+            self._all, fill_value=False if values.dtype == bool else np.nan
+        )
+
+    def _board(self, moment: Moment, market: Market) -> Board:
+        start = odds_column(moment, market, "", "")[:-1]
+        books = {
+            column.removeprefix(start).rpartition(":")[0] for column in self._offers.columns if column.startswith(start)
+        }
+        columns = {book: [odds_column(moment, market, book, outcome) for outcome in market.outcomes] for book in books}
+        return {book: self._offers[columns[book]].to_numpy(float) for book in sorted(books)}
+
+    def _doubts(self, moment: Moment, board: Board) -> Iterator[tuple[str, str, np.ndarray]]:
+        if SHARP in board and moment != Moment.ON_THE_DAY:
+            stale = (self._matches["day"] >= PINNACLE_STALE_FROM) & self._matches["sources"].str.contains(
+                "football-data"
+            )
+            yield f"Pinnacle's, stale since {PINNACLE_STALE_FROM:%Y-%m-%d}", SHARP, stale.to_numpy()
+        for book, odds in board.items():
+            yield "an impossible margin", book, ~_is_sound(odds)
+        for book in sorted(board.keys() & EXCHANGES):
+            others = {other: odds for other, odds in board.items() if other != book}
+            far = (np.abs(fair(board[book]) - self._crowd(others)) > FARTHEST_EXCHANGE).any(axis=1) if others else False
+            yield "an exchange's, too thin to trust", book, far | ((1 / board[book]).sum(axis=1) > WIDEST_EXCHANGE)
+
+    def _sharp(self, *moments: Moment) -> list[np.ndarray]:
+        boards = (self._boards[moment, self._market] for moment in moments)
+        return [board[book] for board in boards for book in (SHARP, VEGAS) if book in board]
+
+    def _crowd(self, board: Board) -> np.ndarray:
+        """The chances in the average odds, or else the median of the books' own."""
+        if not board:
+            return self._nothing
+        found = fair(board[AVERAGE]) if AVERAGE in board else np.full(next(iter(board.values())).shape, np.nan)
+        if (lacking := ~_is_whole(found)).any():
+            views = np.ma.masked_invalid([fair(odds[lacking]) for odds in board.values()])
+            median = np.ma.median(views, axis=0).filled(np.nan)
+            found[lacking] = median / median.sum(axis=1, keepdims=True)
+        return found
+
+    def _first(self, choices: Iterable[np.ndarray]) -> np.ndarray:
+        """For each match, the first whole row."""
+        found = self._nothing
+        for rows in choices:
+            found = np.where((_is_whole(rows) & ~_is_whole(found))[:, None], rows, found)
+        return found
 
 
-def is_priced(matches: pd.DataFrame, market: Market) -> "pd.Series[bool]":
-    """Whether a book offers odds before the close."""
-    whole = [~np.isnan(odds).any(axis=1) for book, odds in boards(matches, "early", market).items() if book != AVERAGE]
-    return pd.Series(np.any([np.zeros(len(matches), bool), *whole], axis=0), matches.index)
+def _is_whole(rows: np.ndarray) -> np.ndarray:
+    return np.asarray(~np.isnan(rows.sum(axis=1)))
 
 
-def prices(matches: pd.DataFrame, market: Market) -> pd.DataFrame:
-    def offers(at: str, book: str, odds: np.ndarray) -> pd.DataFrame:
-        whole = ~np.isnan(odds).any(axis=1)
-        table = {"match_id": matches["match_id"][whole], "market": market.name, "book": book, "at": matches[at][whole]}
-        given = dict(zip(market.outcomes, odds[whole].T, strict=True))
-        return pd.DataFrame(table | {f"odds_{outcome}": given.get(outcome, np.nan) for outcome in OUTCOMES})
-
-    found = [
-        offers(at, book, odds)
-        for moment, at in MOMENTS.items()
-        for book, odds in boards(matches, moment, market).items()
-        if book != AVERAGE
-    ]
-    none = offers("opens_at", "", np.full((len(matches), len(market.outcomes)), np.nan))
-    return pd.concat(found or [none]).sort_values(["at", "match_id", "book"], ignore_index=True)
-
-
-def closes(sport: str, matches: pd.DataFrame, market: Market) -> dict[str, np.ndarray]:
-    """The sharp book's close, else the other closes, its earlier price, and the other earlier prices, in that order."""
-    nothing = np.full((len(matches), len(market.outcomes)), np.nan)
-    views = []
-    for moment in ("late", "early"):
-        chances = {book: fair(odds) for book, odds in boards(matches, moment, market).items()}
-        sharp, average = (chances.pop(book, nothing) for book in (SHARPEST[sport], AVERAGE))
-        views += [sharp, average, _middle(list(chances.values()) or [nothing])]
-    close = nothing
-    for view in views:
-        close = np.where(np.isnan(close), view, close)
-    pairs = {"close_a": close[:, 0], "close_b": close[:, -1], "opening_a": views[3][:, 0], "opening_b": views[3][:, -1]}
-    return pairs | {"close_is_sharp": ~np.isnan(views[0][:, 0])}
-
-
-def _middle(views: list[np.ndarray]) -> np.ndarray:
-    median = np.ma.median(np.ma.masked_invalid(views), axis=0).filled(np.nan)
-    return np.asarray(median / median.sum(axis=1, keepdims=True))
+def _is_sound(odds: np.ndarray) -> np.ndarray:
+    total = (1 / odds).sum(axis=1)
+    return np.asarray((SOUND_OVERROUND[0] <= total) & (total <= SOUND_OVERROUND[1]))

@@ -10,14 +10,17 @@ import pandas as pd
 from bot.history.reading import Cells, Reading, Tally
 from bot.history.sources import Source
 from bot.history.teams import rows
-from bot.history.teams.market import first_line
+from bot.history.teams.market import VEGAS, Moment, first_line, odds_column
 from bot.tables import Table, find_tables
 from models.errors import UserError
-
-BOOK = "vegas"  # the workbooks name no bookmaker
+from models.teams.events import MONEYLINE
 
 _MARKS = ("vh", "team")
 _REQUIRED = ("date", "1st", "2nd", "3rd", "final")
+# The first date of each published workbook, and the years that it may be in, for one that has lost its name.
+_OPENING_NIGHTS = {929: [2007], 1004: [2008, 2017], 1001: [2009, 2013], 1007: [2010, 2015, 2022], 1006: [2011]}
+_OPENING_NIGHTS |= {119: [2013], 1008: [2014], 1012: [2016, 2021], 1003: [2018], 1002: [2019], 113: [2021]}
+_ENOUGH_GAMES, _SATURDAY = 200, 5
 
 
 def read(source: Source, tally: Tally) -> list[Reading]:
@@ -29,18 +32,28 @@ def _read(table: Table, tally: Tally) -> Reading:
     away, home = (Cells(_take(table, places), tally) for places in _games(table, tally))
     leagues = pd.Series("NHL", range(len(home.table.lines)), dtype="str")
     columns: dict[str, object] = {"league": leagues, **rows.divisions(leagues), "day": _days(home)}
+    columns |= _goals(home, away)
     columns["neutral"] = home.texts("vh").str.upper() == "N"
     for side, cells in zip(rows.SIDES, (home, away), strict=True):
         columns[f"name_{side}"] = cells.texts("team")
-        columns[f"goals_{side}"] = sum(cells.numbers(period, 0, rows.MOST_GOALS) for period in ("1st", "2nd", "3rd"))
-        columns[f"final_{side}"] = cells.numbers("final", 0, rows.MOST_GOALS)
-        columns[f"early:{BOOK}_{side}"] = _decimal(cells, "open")
-        columns[f"late:{BOOK}_{side}"] = _decimal(cells, "close")
+        columns[odds_column(Moment.EARLIER, MONEYLINE, VEGAS, side)] = _decimal(cells, "open")
+        columns[odds_column(Moment.CLOSING, MONEYLINE, VEGAS, side)] = _decimal(cells, "close")
     totals = ((_line(home, f"{at}ou"), _beside(away, f"{at}ou"), _beside(home, f"{at}ou")) for at in ("close", "open"))
     columns["goal_line"], columns["over"] = first_line(totals, len(leagues))
     puck_line = _line(home, "puckline"), _beside(home, "puckline"), _beside(away, "puckline")
     columns["handicap"], columns["cover"] = first_line([puck_line], len(leagues))
-    return rows.reading("hockey", rows.Origin.NHL_WORKBOOK, home, columns)
+    return Reading("hockey", rows.PRICED, rows.usable(rows.Origin.NHL_WORKBOOK, home, columns))
+
+
+def _goals(home: Cells, away: Cells) -> dict[str, np.ndarray]:
+    """The periods add up to the final score, but for the one goal that breaks a tie."""
+    scores = np.array([[side.numbers(part, 0, rows.MOST_GOALS) for side in (home, away)] for part in _REQUIRED[1:]])
+    goals, final = scores[:3].sum(axis=0), scores[3]
+    extra = final - goals
+    sound = (extra.min(axis=0) == 0) & (extra.max(axis=0) <= (goals[0] == goals[1]))
+    home.note("Periods dropped, rows kept: they do not add up to the score", wrong := ~sound & (final.sum(axis=0) >= 0))
+    goals = np.where(wrong, np.where(abs(final[0] - final[1]) > 1, final, np.nan), goals)
+    return {"goals_a": goals[0], "goals_b": goals[1], "final_a": final[0], "final_b": final[1]}
 
 
 def _games(table: Table, tally: Tally) -> tuple[list[int], list[int]]:
@@ -70,19 +83,29 @@ def _take(table: Table, places: list[int]) -> Table:
 
 
 def _days(cells: Cells) -> "pd.Series[pd.Timestamp]":
+    """From `1231` and `101`, in a season that runs in order."""
     written = cells.numbers("date", 101, 1231)
     month, day = written // 100, written % 100
+
+    def dated(years: pd.Series) -> "pd.Series[pd.Timestamp]":
+        parts = pd.DataFrame({"year": years, "month": month, "day": day})
+        return pd.to_datetime(parts, errors="coerce").dt.as_unit("us")
+
     years = cells.numbers("year", 1900, 2199)
-    if years.isna().all():
-        years = _first_year(cells.table, month) + (month.ffill().diff() < -6).cumsum()
-    return pd.to_datetime(pd.DataFrame({"year": years, "month": month, "day": day}), errors="coerce").dt.as_unit("us")
-
-
-def _first_year(table: Table, month: pd.Series) -> int:
-    named = re.search(r"(?<!\d)((?:19|20)\d\d)([-_ ]\d\d)?", PurePath(table.name).name)
-    if named is None:
-        raise UserError(f"{table.name}: its dates have no year. Put the season in its name, as in `nhl 2016-17.xlsx`")
-    return int(named[1]) + bool(named[2] and month.dropna().iloc[0] < 8)
+    if years.notna().any() or written.isna().all():
+        return dated(years)
+    order = written.ffill()
+    if (order.diff() < 0).sum() > max(1, (order.diff() > 0).sum() / 10):
+        raise UserError(f"{cells.table.name}: its dates have no year, so its games must be in order of date")
+    turns = (order.diff() < -600).cumsum() - (order.diff() > 600).cumsum()
+    opening = int(written.dropna().iloc[0])
+    if named := re.search(r"(?<!\d)((?:19|20)\d\d)([-_ ](?:20)?\d\d(?!\d))?", PurePath(cells.table.name).name):
+        return dated(int(named[1]) + bool(named[2] and opening < 800) + turns)
+    # Seasons that opened on one date did so on different weekdays, and Saturday is the busiest.
+    seasons = [dated(year + turns) for year in _OPENING_NIGHTS.get(opening, ())]
+    if len(written) < _ENOUGH_GAMES or not seasons:
+        raise UserError(f"{cells.table.name}: its dates have no year. Name it after its season, as in nhl 2016-17.xlsx")
+    return max(seasons, key=lambda days: (days.dt.weekday == _SATURDAY).sum())
 
 
 def _line(cells: Cells, heading: str) -> pd.Series:
