@@ -106,7 +106,7 @@ def write_tables(home: Path, tables: Mapping[str, "pd.DataFrame"]) -> dict[str, 
 def switch(home: Path, manifest: Manifest) -> None:
     # A command that has just read the old manifest can still open its tables, until the import after this one.
     needed = {file for shelf in read_manifest(home).sports.values() for file in shelf.tables.values()}
-    needed |= {file for shelf in manifest.sports.values() for file in (shelf.tables | shelf.rows).values()}
+    needed |= {file for shelf in manifest.sports.values() for file in (*shelf.tables.values(), *shelf.rows.values())}
     with replacing(_manifest_path(home)) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest, order="sorted")))
     for path in _folder(home).glob("*.parquet"):
