@@ -24,11 +24,11 @@ from models.bag import BagSettings, forward, train_bag
 from models.history import History
 from models.logistic import chances
 from models.scoring import Floats, Ints, estimate, log_losses, two_way
+from models.stack import FARTHEST
+from models.stacking import lessons
 from models.tennis import inputs
-from models.tennis.ensemble import FARTHEST
 from models.tennis.recipe import BUILT_IN
 from models.tennis.state import TennisState
-from models.tennis.study import lessons
 
 SPLIT, END = datetime(2013, 1, 1, tzinfo=UTC), datetime(2015, 1, 1, tzinfo=UTC)
 REPEATS = 3

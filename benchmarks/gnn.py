@@ -12,9 +12,11 @@ from bot.forecasting.walk_forward import WalkForward
 from bot.history import store
 from bot.home import find_home
 from bot.period import Period, midnight
+from models.events import MATCH
 from models.scoring import estimate, log_losses
 from models.sport import find_sport
-from models.tennis.ensemble import STACKED, Ensemble
+from models.stack import STACKED
+from models.tennis.ensemble import Ensemble
 
 
 def main(name: str, first: str, last: str) -> None:
@@ -29,7 +31,7 @@ def main(name: str, first: str, last: str) -> None:
         losses = []
         for weights in (whole, others * whole.sum() / others.sum()):
             model.parts["stack"]["weights"] = weights
-            table = walk.trainer.study.forecasts(model, own["match_id"].tolist()).query("model == 'ensemble'")
+            table = walk.trainer.study.forecasts(model, own["match_id"].tolist(), MATCH).query("model == 'ensemble'")
             losses.append(log_losses(table[["a", "b"]].to_numpy(), (own["result"] == "b").to_numpy(int)))
         gains.append(losses[0] - losses[1])
         shares.append(whole[place] / whole.sum())

@@ -29,12 +29,15 @@ class Period:
     def of(self, matches: "pd.DataFrame") -> "pd.DataFrame":
         days = matches["day"].to_numpy("datetime64[D]").astype(int) + date(1970, 1, 1).toordinal()
         chosen: pd.DataFrame = matches[(days >= self.first.toordinal()) & (days <= self.last.toordinal())]
-        known = {league.casefold(): league for league in matches["league"].unique()}
+        if not self.leagues:
+            return chosen
+        # A division's name in another source finds it too.
+        columns = [column for column in ("league", "division") if column in matches]
+        known = {name.casefold(): name for column in columns for name in matches[column].unique()}
         if unknown := [league for league in self.leagues if league.casefold() not in known]:
-            raise UserError(f"There is no league {unknown[0]!r} in this history. It has: {', '.join(known.values())}.")
-        return (
-            chosen[chosen["league"].isin([known[name.casefold()] for name in self.leagues])] if self.leagues else chosen
-        )
+            leagues = ", ".join(sorted(matches["league"].unique()))
+            raise UserError(f"There is no league {unknown[0]!r} in this history. It has: {leagues}.")
+        return chosen[chosen[columns].isin([known[name.casefold()] for name in self.leagues]).any(axis=1)]
 
     def nothing(self, what: str, matches: "pd.DataFrame") -> UserError:
         span = (

@@ -65,6 +65,7 @@ class Result(Event, frozen=True, kw_only=True):
     status: Status
     winners: dict[str, str]  # market name -> winning outcome; a market left out has no winner
     periods: int = 0  # sets or periods completed, which decides whether bets stand after a retirement
+    minutes: int = 0  # played before an abandonment
     revision: int = 0
 
 

@@ -35,6 +35,11 @@ def brier_scores(p: Floats, won: Ints) -> Floats:
     return np.asarray(((p - np.eye(p.shape[1])[won]) ** 2).sum(axis=1) / 2)
 
 
+def ranked_scores(p: Floats, won: Ints) -> Floats:
+    """The ranked probability score (RPS), for outcomes in their natural order. With two it is the Brier score."""
+    return np.asarray((np.cumsum(p - np.eye(p.shape[1])[won], axis=1)[:, :-1] ** 2).mean(axis=1))
+
+
 def hits(p: Floats, won: Ints) -> Floats:
     return np.asarray(p.argmax(axis=1) == won, dtype=float)
 

@@ -1,6 +1,6 @@
-"""What the bot asks of a sport. To add one, write these three and name its module in `SPORTS`."""
+"""What the bot asks of a sport. To add one, write these three and name its package in `SPORTS`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
@@ -15,12 +15,7 @@ if TYPE_CHECKING:
     from models.history import History
     from models.scoring import Floats
 
-SPORTS = {
-    "atp": "models.tennis.sport",
-    "wta": "models.tennis.sport",
-    "soccer": "models.teams.sport",
-    "hockey": "models.teams.sport",
-}
+SPORTS = {"atp": "tennis", "wta": "tennis", "soccer": "teams", "hockey": "teams"}
 
 
 class State(Protocol):
@@ -49,10 +44,12 @@ class Study(Protocol):
     its probability in `a` and its tilt in `tilt_a`.
     """
 
+    recipe: Any
+
     def fit(self, cutoff: datetime) -> tuple[Model, "pd.DataFrame"]:
         """On results known before `cutoff`. Also gives the ensemble's out-of-sample forecasts of those matches."""
 
-    def forecasts(self, model: Any, match_ids: Sequence[str]) -> "pd.DataFrame":
+    def forecasts(self, model: Any, match_ids: Sequence[str], market: Market) -> "pd.DataFrame":
         """By every model, of headline matches, as each stood when it opened."""
 
 
@@ -77,8 +74,12 @@ class Search(Protocol):
 
 class Sport(Protocol):
     name: str
-    market: Market  # the one that `evaluate` scores and the blend is fitted on
+    market: Market  # the main one, which the blend is fitted on
+    markets: tuple[Market, ...]
     models: tuple[str, ...]
+    baselines: tuple[str, ...]  # published methods, which need no training of ours
+    first_month: int  # of a season, when the models are refitted
+    details: tuple[str, ...]  # that a user may give about a fixture
     breakdown: str  # what `groups` divides matches by
     recipe: Any  # its constants and hyper-parameters, with the day `chosen_until`
 
@@ -94,6 +95,18 @@ class Sport(Protocol):
 
     def search(self, history: "History", what: str) -> Search: ...
 
+    def baseline(self, name: str, history: "History", matches: "pd.DataFrame", market: Market) -> "Floats":
+        """By match and outcome, each from the results known when it opened."""
+
+    def winners(self, matches: "pd.DataFrame", market: Market) -> list[str]:
+        """Each match's winning outcome, or "" where the market has none."""
+
+    def gazetteer(self, matches: "pd.DataFrame") -> bytes:
+        """JSON of whatever `fixture` needs to know of the history."""
+
+    def fixture(self, fields: dict[str, Any], details: Mapping[str, str], gazetteer: bytes) -> Fixture:
+        """A match that a user names. `fields` are `Fixture`'s, and `details` are as typed, or blank."""
+
     def groups(self, matches: "pd.DataFrame") -> list[str]: ...
 
     def fixtures(self, history: "History", matches: "pd.DataFrame") -> Iterator[Fixture]: ...
@@ -101,8 +114,13 @@ class Sport(Protocol):
     def results(self, matches: "pd.DataFrame") -> Iterator[Result]: ...
 
 
-def find_sport(name: str, recipe: bytes | None = None) -> Sport:
-    """`recipe` is JSON, in place of the built-in one."""
+def family(name: str) -> str:
+    """The package under `models` that has the sport."""
     if name not in SPORTS:
         raise UserError(f"There is no sport {name!r}. Choose from: {', '.join(SPORTS)}.")
-    return cast(Sport, import_module(SPORTS[name]).build(name, recipe))
+    return SPORTS[name]
+
+
+def find_sport(name: str, recipe: bytes | None = None) -> Sport:
+    """`recipe` is JSON, in place of the built-in one."""
+    return cast(Sport, import_module(f"models.{family(name)}.sport").build(name, recipe))

@@ -1,58 +1,81 @@
-"""The market's price, moved toward the model's by as much as the model has earned out of sample."""
+"""The market's price, moved toward the model and the better books by as much as each has earned out of sample."""
 
+from bisect import bisect
 from collections.abc import Mapping
-from math import exp
+from math import exp, log
 
-import numpy as np
 from msgspec import Struct
 
 from models.events import Forecast, Probabilities
-from models.scoring import Floats, Ints
 from strategies.books import SHARP
 from strategies.prices import normalise
-from strategies.reference import Reference
-
-FEWEST_MATCHES = 300
-# It takes evidence to move a blend from the bare price: these are the precisions of a prior centred there.
-SCEPTICISM = np.array([50.0, 50.0, 10.0])
+from strategies.reference import OUTLIER, Reference
 
 
-class Blend(Struct, frozen=True):
-    """log p = `market` x log(price) + `model` / uncertainty^2 x log(forecast / price) + `tilt` x its tilt."""
+class Weights(Struct, frozen=True):
+    """For prices so many `hours` before the start:
+
+    log p = market x log(price) + model / uncertainty^2 x log(forecast / price) + tilt x its tilt
+            + for each book, its weight x log(its own fair price / price)
+    """
 
     market: float = 1.0
     model: float = 0.0
     tilt: float = 0.0
+    books: dict[str, float] = {}
+    hours: float = 0.0
 
 
-def blended(reference: Reference, forecast: Forecast | None, blends: Mapping[str, Blend]) -> tuple[Probabilities, str]:
-    """The probabilities to stake on, and what they rest on. Without a forecast to trust, that is the price alone."""
-    blend = blends.get(reference.source) or blends.get(SHARP)  # against which the model has earned least
-    if forecast is None or blend is None:
-        return reference.probabilities, f"{reference.source}'s price alone"
-    if forecast.doubt:
-        return reference.probabilities, f"{reference.source}'s price alone ({forecast.doubt})"
-    say = min(blend.model / forecast.uncertainty**2, 1.0)
+class Blend(Struct, frozen=True):
+    """For one market and reference. Between two times to start it is a mix of their weights."""
+
+    by_time: tuple[Weights, ...]  # nearest the start first
+
+    def at(self, hours: float) -> list[tuple[Weights, float]]:
+        place = bisect(self.by_time, hours, key=lambda weights: weights.hours)
+        if place in (0, len(self.by_time)):
+            return [(self.by_time[max(place - 1, 0)], 1.0)]
+        near, far = self.by_time[place - 1 : place + 1]
+        share = (hours - near.hours) / (far.hours - near.hours)
+        return [(near, 1 - share), (far, share)]
+
+
+def blend_key(market: str, source: str) -> str:
+    return f"{market}/{source}"
+
+
+def blended(
+    reference: Reference,
+    forecast: Forecast | None,
+    blends: Mapping[str, Blend],
+    views: Mapping[str, Probabilities] = {},
+    hours: float = 0.0,
+) -> tuple[Probabilities, str]:
+    """The probabilities to stake on, and what they rest on. Without a forecast to trust, that is the price alone.
+
+    `views` are the other books' fair prices, and `hours` is the time to the start.
+    """
+    price, alone = reference.probabilities, f"{reference.source}'s price alone"
+    if forecast is None:
+        return price, alone
+    # The sharp book's blend stands in for any other, since that is where the model has earned least.
+    blend = blends.get(blend_key(forecast.market, reference.source)) or blends.get(blend_key(forecast.market, SHARP))
+    if blend is None or forecast.doubt:
+        return price, f"{alone} ({forecast.doubt})" if blend else alone
+    mix = blend.at(hours)
+    say = min(sum(share * own.model for own, share in mix) / forecast.uncertainty**2, 1.0)
+    market, tilt = (sum(share * getattr(own, name) for own, share in mix) for name in ("market", "tilt"))
+    voices = [(say, forecast.probabilities)] + [
+        (sum(share * own.books.get(book, 0.0) for own, share in mix), view)
+        for book, view in sorted(views.items())
+        if all(abs(view[outcome] - p) <= OUTLIER for outcome, p in price.items())
+    ]
     weights = {
-        outcome: p**blend.market
-        * (forecast.probabilities[outcome] / p) ** say
-        * exp(blend.tilt * forecast.tilt.get(outcome, 0.0))
-        for outcome, p in sorted(reference.probabilities.items())
+        outcome: exp(
+            market * log(p)
+            + tilt * forecast.tilt.get(outcome, 0.0)
+            + sum(weight * log(view[outcome] / p) for weight, view in voices)
+        )
+        for outcome, p in sorted(price.items())
     }
     return normalise(weights), f"the blend with {reference.source}"
-
-
-def fit_blend(
-    prices: Floats, forecasts: Floats, uncertainty: Floats, tilts: Floats, won: Ints, weight: Floats
-) -> Blend:
-    """By log loss, on forecasts that never saw their match. Probabilities and tilts are by match and outcome."""
-    from scipy.optimize import minimize  # slow to import, and only training needs it
-    from scipy.special import log_softmax
-
-    terms = np.stack([np.log(prices), np.log(forecasts / prices) / uncertainty[:, None] ** 2, tilts], axis=-1)
-    rows, bare = np.arange(len(won)), np.array([1.0, 0.0, 0.0])
-
-    def loss(powers: Floats) -> float:
-        return float(SCEPTICISM @ (powers - bare) ** 2 / 2 - weight @ log_softmax(terms @ powers, axis=1)[rows, won])
-
-    return Blend(*minimize(loss, bare, bounds=[(0.5, 2), (0, None), (0, 1)]).x.round(4).tolist())

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 from msgspec import structs
 
-from models.tennis.gnn import GnnSettings
+from models.gnn import GnnSettings
 from models.tennis.recipe import BUILT_IN
 from models.tennis.sport import Tennis
 

@@ -1,20 +1,16 @@
 """`fairline evaluate`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import First, ForecastCsv, Json, Last, Leagues, SportName, listed, output_option
+from bot.cli.options import First, ForecastCsv, Json, Last, Leagues, Plot, SportName, listed
 from bot.cli.terminal import out, progress, show_json, show_table
 from bot.home import find_home
 from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.reports.quality import Quality, Scores
-
-COLUMNS = ("Model", "Matches", "Log loss", "Less the market's", "Brier", "Accuracy")
-PICTURES = (".png", ".svg", ".pdf")
 
 
 def command(
@@ -23,28 +19,31 @@ def command(
     last: Last,
     models: Annotated[
         str | None,
-        typer.Option(metavar="M,M", help="Of elo, rating, price-rating, linear, ann, gnn, ensemble and blend."),
+        typer.Option(metavar="M,M", help="Such as elo, rating, ann, gnn, ensemble, blend or dixon-coles."),
     ] = None,
     leagues: Leagues = None,
     csv: ForecastCsv = None,
-    plot: Annotated[Path | None, output_option("--plot", "Draw the results in this PNG, SVG or PDF file.")] = None,
+    market: Annotated[str | None, typer.Option(metavar="M", help="In hockey: moneyline or regulation.")] = None,
+    plot: Plot = None,
     as_json: Json = False,
 ) -> None:
     """Walk-forward forecast quality, beside the market's on the same matches."""
-    from bot.forecasting.evaluation import USUAL_MODELS, evaluate
+    from bot.forecasting.evaluation import USUAL_MODELS, evaluate, season_word
     from bot.forecasting.recipes import sport_at_home
     from bot.history import store
     from bot.period import Period
     from bot.reports.csv_files import FORECAST_COLUMNS, write_csv
     from bot.reports.quality import quality
 
-    if plot and plot.suffix.lower() not in PICTURES:
-        raise UserError(f"--plot takes a file name that ends in {', '.join(PICTURES)}.")
     home, period = find_home(), Period(first, last, listed(leagues))
     chosen, wanted = sport_at_home(home, sport, first), listed(models and models.casefold()) or USUAL_MODELS
+    markets = {own.name: own for own in chosen.markets}
+    if (scored := markets.get((market or chosen.market.name).casefold())) is None:
+        raise UserError(f"{sport} has no market {market!r}. Choose from: {', '.join(markets)}.")
     with progress() as step:
-        table = evaluate(home, chosen, store.load(home, sport), period, wanted, step)
-    found, title = quality(table, chosen.market, ["year", chosen.breakdown]), f"{sport}, {first} to {last}"
+        table = evaluate(home, chosen, store.load(home, sport), period, wanted, scored, step)
+    found = quality(table, scored, [season_word(chosen), chosen.breakdown])
+    title = f"{sport}{f' ({scored.name})' * (len(markets) > 1)}, {first} to {last}"
     if csv:
         rows = zip(*(table[column].tolist() for column in FORECAST_COLUMNS), strict=True)
         write_csv(csv, FORECAST_COLUMNS, (dict(zip(FORECAST_COLUMNS, row, strict=True)) for row in rows))
@@ -52,15 +51,17 @@ def command(
         from bot.reports.quality_plot import plot_quality
 
         plot_quality(found, title, plot)
-    return show_json(found) if as_json else _show(found, title)
+    return show_json(found) if as_json else _show(found, title, ranked=len(scored.outcomes) > 2)
 
 
-def _show(found: "Quality", title: str) -> None:
+def _show(found: "Quality", title: str, ranked: bool) -> None:
+    """With a draw, the gap to the market is in RPS, which for two outcomes is the Brier score."""
     from bot.reports.quality import MARKET
 
+    columns = ("Model", "Matches", "Log loss", "RPS" if ranked else "Brier", "Right", "Less market")
     for by, groups in found.breakdowns.items():
-        rows = [(group, *_row(*scored)) for group, scores in groups.items() for scored in scores.items()]
-        show_table(f"By {by}", (by.title(), *COLUMNS), rows, labels=2)
+        rows = [(group, *_row(*scored, ranked)) for group, scores in groups.items() for scored in scores.items()]
+        show_table(f"By {by}", (by.title(), *columns), rows, labels=2)
     buckets = [
         (
             f"{tenth}0-{tenth + 1}0%",
@@ -73,15 +74,19 @@ def _show(found: "Quality", title: str) -> None:
         for tenth, own in tenths.items()
     ]
     show_table("Calibration", ("Favourite at", "Model", "Matches", "Said", "Won"), sorted(buckets), labels=2)
-    show_table(f"Walk-forward: {title}", COLUMNS, [_row(*scored) for scored in found.overall.items()])
+    show_table(f"Walk-forward: {title}", columns, [_row(*scored, ranked) for scored in found.overall.items()])
     if MARKET in found.overall:
-        out.print("The market is Pinnacle, de-vigged proportionally. ± is a 95% interval, paired by match.")
+        out.print(
+            "The market is the sharp book's first price, de-vigged proportionally.\n"
+            f"The last column is in {'RPS' if ranked else 'log loss'}. ± is a 95% interval, paired by match."
+        )
         if found.unpriced:
             out.print(f"{found.unpriced:,} matches without its odds are left out of these tables.")
     else:
-        out.print("These matches have no Pinnacle odds, so there is no market to compare with.")
+        out.print("These matches have no sharp book's odds, so there is no market to compare with.")
 
 
-def _row(model: str, scores: "Scores") -> tuple[str, ...]:
-    gap = "" if scores.gap is None else f"{scores.gap:+.4f} ± {scores.gap_margin:.4f}"
-    return model, f"{scores.matches:,}", f"{scores.log_loss:.4f}", gap, f"{scores.brier:.4f}", f"{scores.accuracy:.1%}"
+def _row(model: str, scores: "Scores", ranked: bool) -> tuple[str, ...]:
+    gap, margin = (scores.rps_gap, scores.rps_gap_margin) if ranked else (scores.gap, scores.gap_margin)
+    figures = f"{scores.matches:,}", f"{scores.log_loss:.4f}", f"{scores.rps:.4f}", f"{scores.accuracy:.1%}"
+    return model, *figures, "" if gap is None else f"{gap:+.4f} ± {margin:.4f}"

@@ -8,6 +8,7 @@ import typer
 
 from models.errors import UserError
 
+PICTURES = (".png", ".svg", ".pdf")
 EARLIEST, LATEST = date(1900, 1, 1), date(2999, 12, 31)
 
 
@@ -36,6 +37,21 @@ def output_option(flag: str, help: str) -> object:
     return typer.Option(flag, callback=_writable, metavar="OUT", help=help)
 
 
+def _drawable(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in PICTURES:
+        raise UserError(f"--plot takes a file name that ends in {', '.join(PICTURES)}.")
+    return _writable(path)
+
+
+def given(**options: object) -> dict[str, str]:
+    return {name: str(value) for name, value in options.items() if value is not None and value is not False}
+
+
+def only(options: dict[str, str], allowed: tuple[str, ...], sport: str) -> None:
+    if stray := [name for name in options if name not in allowed]:
+        raise UserError(f"--{stray[0].replace('_', '-')} does not apply to {sport}.")
+
+
 def listed(text: str | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, (text or "").split(",")))))
 
@@ -51,4 +67,7 @@ StrategyName = Annotated[
 ]
 BetsCsv = Annotated[Path | None, output_option("--csv", "Write every matched bet to this file.")]
 ForecastCsv = Annotated[Path | None, output_option("--csv", "Write every forecast to this file.")]
+Plot = Annotated[
+    Path | None, typer.Option("--plot", callback=_drawable, metavar="OUT", help="Draw it in this PNG, SVG or PDF file.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,73 +1,59 @@
 """`fairline predict`."""
 
 from datetime import UTC, date, datetime
-from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated, cast
 
 import typer
 
-from bot.cli.options import ForecastCsv, Json, SportName, day_option
+from bot.cli.options import ForecastCsv, Json, SportName, day_option, given, only
+from bot.cli.sports import Asked, pricer, views
 from bot.cli.terminal import err, out, show_json, show_table
 from bot.home import find_home
 from models.errors import UserError
-from models.tennis.scoreline import FinalSet, Rules, parse
+from models.tennis.scoreline import FinalSet
 
-if TYPE_CHECKING:
-    from models.tennis.preview import Preview
+TENNIS, TEAMS = "Tennis", "Soccer and hockey"
 
-GAME_LINES = 5
-SLIGHT = 0.005  # log-odds not worth a line
+
+def _option(panel: str, help: str, metavar: str | None = None) -> object:
+    return typer.Option(help=help, metavar=metavar, rich_help_panel=panel, show_default=False)
 
 
 def command(
     sport: SportName,
-    a: Annotated[str | None, typer.Argument(metavar="A", help="A name, as you would say it.")] = None,
+    a: Annotated[str | None, typer.Argument(metavar="A", help="A name as you would say it; the home side.")] = None,
     b: Annotated[str | None, typer.Argument(metavar="B")] = None,
-    surface: Annotated[str, typer.Option(help="hard, clay, grass or carpet.")] = "hard",
-    best_of: Annotated[int, typer.Option(help="3 or 5 sets.")] = 3,
     day: Annotated[date | None, day_option("--date", "The day of play. By default, today.")] = None,
-    score: Annotated[str | None, typer.Option(help="Price it in play, from A's side: '6-4 3-2 30-15'.")] = None,
-    server: Annotated[str | None, typer.Option(help="With --score, who serves next: a, b or a name.")] = None,
-    final_set: Annotated[FinalSet, typer.Option(metavar="RULE", help=", ".join(FinalSet))] = FinalSet.TIEBREAK,
     fixtures: Annotated[Path | None, typer.Option(metavar="FILE", help="Many matches: date,league,a,b.")] = None,
     csv: ForecastCsv = None,
     as_json: Json = False,
+    surface: Annotated[str | None, _option(TENNIS, "hard (the default), clay, grass or carpet.")] = None,
+    best_of: Annotated[int | None, _option(TENNIS, "3 (the default) or 5 sets.")] = None,
+    score: Annotated[str | None, _option(TENNIS, "Price it in play, from A's side: '6-4 3-2 30-15'.")] = None,
+    server: Annotated[str | None, _option(TENNIS, "With --score, who serves next: a, b or a name.")] = None,
+    final_set: Annotated[FinalSet | None, _option(TENNIS, ", ".join(FinalSet), "RULE")] = None,
+    league: Annotated[str | None, _option(TEAMS, "By default, where the teams last played.", "L")] = None,
+    neutral: Annotated[bool, typer.Option("--neutral", help="Neither is at home.", rich_help_panel=TEAMS)] = False,
+    rest_a: Annotated[int | None, _option(TEAMS, "Days since A's last match, if it is not imported.", "N")] = None,
+    rest_b: Annotated[int | None, _option(TEAMS, "The same for B.", "N")] = None,
 ) -> None:
     """Forecast one match in full, or a file of fixtures."""
-    if fixtures and not (a or score):
+    options = given(surface=surface, best_of=best_of, score=score, server=server, final_set=final_set)
+    options |= given(league=league, neutral=neutral, rest_a=rest_a, rest_b=rest_b)
+    if fixtures and not (a or day or options):
         return _many(sport, fixtures, csv, as_json)
     if fixtures or csv or not (a and b):
-        raise UserError("Give two names, or else --fixtures FILE with --csv OUT.")
-    if server and not score:
-        raise UserError("--server goes with --score.")
+        raise UserError("Give two names, or else --fixtures FILE with --csv OUT and no details of one match.")
 
-    from bot.forecasting.predictor import Predictor, billing_for
-    from models.tennis.ensemble import Ensemble
-    from models.tennis.preview import preview
-    from models.tennis.state import TennisState
+    from bot.forecasting.predictor import Predictor
 
-    billing, rules = billing_for(surface, str(best_of)), Rules(best_of, final_set)
-    predictor = Predictor(find_home(), sport)
-    fixture = predictor.fixture(a, b, day or datetime.now(UTC).date(), billing, by_fame=True)
-    a_serves = _serves(server or "a", {"a": fixture.a_name, "b": fixture.b_name}) == "a"
-    model, state = cast(Ensemble, predictor.model), cast(TennisState, predictor.state_at(fixture.known_at))
-    found = preview(model, state, fixture, fixture.known_at, rules, parse(score, a_serves, rules) if score else None)
-    for caution in predictor.cautions(fixture, found.doubt):
-        err.print(caution, style="yellow")
-    if as_json:
-        return show_json(found)
-    now = f", at {score} with {found.a if a_serves else found.b} to serve" if score else ""
-    return _show(found, f"{fixture.title}, {billing.surface.name.lower()}, best of {best_of}{now}")
-
-
-def _serves(typed: str, players: dict[str, str]) -> str:
-    from bot.history.names import Names
-
-    sides = Names(players, {}).find(typed.casefold())
-    if len(sides) != 1:
-        raise UserError(f"--server must be a, b, {' or '.join(players.values())}.")
-    return sides[0]
+    predictor, shown = Predictor(find_home(), sport), views(sport)
+    only(options, (*predictor.past.sport.details, *shown.PREVIEW_OPTIONS), sport)
+    fixture = predictor.fixture(a, b, day or datetime.now(UTC).date(), options, by_fame=True)
+    if league and league.casefold() != fixture.league.casefold():
+        err.print(f"Taken as a match in {fixture.league}.", style="yellow")
+    return shown.show_preview(predictor, fixture, Asked(options, as_json))
 
 
 def _many(sport: str, fixtures: Path, csv: Path | None, as_json: bool) -> None:
@@ -76,7 +62,8 @@ def _many(sport: str, fixtures: Path, csv: Path | None, as_json: bool) -> None:
 
     if csv and csv.resolve() == fixtures.resolve():
         raise UserError("--csv names the fixtures file, which would be overwritten.")
-    rows = forecast_file(Predictor(find_home(), sport), fixtures, err.print)
+    predictor = Predictor(find_home(), sport)
+    rows = forecast_file(predictor, fixtures, err.print)
     if csv:
         write_csv(csv, FORECAST_COLUMNS, rows)
     if as_json:
@@ -84,31 +71,9 @@ def _many(sport: str, fixtures: Path, csv: Path | None, as_json: bool) -> None:
     elif csv:
         out.print(f"Forecasts written to {csv}: {len(rows):,}")
     else:
+        outcomes, priced = predictor.past.sport.market.outcomes, pricer()
         lines = [
-            (row["date"], row["a"], row["b"], *(_priced(cast(float, row[p]))[1] for p in ("p_a", "p_b")))
+            (row["date"], row["a"], row["b"], *(priced(cast(float, row[f"p_{side}"]))[1] for side in outcomes))
             for row in rows
         ]
-        show_table("Fair odds", ("Date", "A", "B", "On A", "On B"), lines, labels=3)
-
-
-def _priced(p: float) -> tuple[str, str]:
-    return f"{p:.1%}", f"{1 / p:,.2f}" if p > 1e-6 else "-"
-
-
-def _show(found: "Preview", title: str) -> None:
-    priced = ("Chance", "Fair odds")
-    show_table(title, ("To win", *priced), [(found.a, *_priced(found.p_a)), (found.b, *_priced(found.p_b))])
-    show_table("Set score", (f"For {found.a}", *priced), [(sets, *_priced(p)) for sets, p in found.set_scores.items()])
-    under = dict(zip(found.total_games, accumulate(found.total_games.values()), strict=True))
-    lines = sorted(sorted(under, key=lambda games: abs(under[games] - 0.5))[:GAME_LINES])
-    mean = sum(games * p for games, p in found.total_games.items())
-    rows = [(f"{games}.5", *_priced(max(1 - under[games], 0)), *_priced(under[games])) for games in lines]
-    show_table(f"Total games: {mean:.1f} on average", ("Line", "Over", "Fair odds", "Under", "Fair odds"), rows)
-    drivers = [
-        (topic, found.a if z > 0 else found.b, f"{abs(z):.2f}") for topic, z in found.drivers.items() if abs(z) > SLIGHT
-    ]
-    show_table("What drives it, before play", ("", "Favours", "Log-odds"), drivers, labels=2)
-    out.print(
-        f"Before play: {found.p_a_before_play:.1%} for {found.a}.\n"
-        f"Uncertainty, with form on the day: {found.uncertainty:.2f} in log-odds."
-    )
+        show_table("Fair odds", ("Date", "A", "B", *(f"On {side.title()}" for side in outcomes)), lines, labels=3)

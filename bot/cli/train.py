@@ -27,7 +27,7 @@ def command(
         step("Training the ensemble")
         trained = Trainer(chosen, history).train(midnight(until + timedelta(days=1)))
         keep_model(model_path(home, sport), trained)
-        step("Saving the players' state")
+        step("Saving the ratings")
         Snapshots(home, chosen).latest()
     out.print(f"Trained the {sport} ensemble on matches up to {until}, and saved it as {model_path(home, sport)}.")
     if not trained.blends:

@@ -2,9 +2,9 @@
 
 import zlib
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -14,14 +14,22 @@ from models.errors import UserError
 from models.sport import Sport, State
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from models.history import History
+
+
+FAME_HALF_LIFE = timedelta(days=2 * 365)
 
 
 class About(msgspec.Struct):
     origin: str  # the history and constants that it came from
     reached: datetime  # it has every result known before this, and none known later
+    began: datetime = datetime.min.replace(tzinfo=UTC)
     names: dict[str, str] = {}
-    appearances: dict[str, int] = {}  # in headline matches
+    spellings: dict[str, str] = {}
+    fame: dict[str, float] = {}  # headline matches, the recent ones counting for more
+    gazetteer: bytes = b""
 
 
 class Snapshots:
@@ -37,13 +45,17 @@ class Snapshots:
         history = store.load(self._home, self._sport.name)
         matches, state = history.matches, self._sport.new_state()
         state.catch_up(matches)
-        appearances = matches.loc[matches["headline"], ["a", "b"]].stack().value_counts()
-        names = history.competitors["name"]
+        known, headline, competitors = matches["known_at"], matches[matches["headline"]], history.competitors
+        weight = 0.5 ** ((known.max() - headline["known_at"]) / FAME_HALF_LIFE)
+        fame = weight.groupby(headline["a"]).sum().add(weight.groupby(headline["b"]).sum(), fill_value=0)
         about = About(
             self._origin,
-            matches["known_at"].max().to_pydatetime(),
-            dict(zip(names.index.tolist(), names.tolist(), strict=True)),
-            dict(zip(appearances.index.tolist(), appearances.tolist(), strict=True)),
+            reached=known.max().to_pydatetime(),
+            began=known.min().to_pydatetime(),
+            names=_by_id(competitors["name"]),
+            spellings=_by_id(competitors["spellings"]) if "spellings" in competitors else {},
+            fame=_by_id(fame.round(2)),
+            gazetteer=self._sport.gazetteer(matches),
         )
         files.keep(self._path("latest"), state.save(), about)
         return state, about
@@ -70,3 +82,7 @@ class Snapshots:
 
     def _path(self, name: str) -> Path:
         return self._home / "snapshots" / f"{self._sport.name}-{name}.json"
+
+
+def _by_id(column: "pd.Series[Any]") -> dict[str, Any]:
+    return dict(zip(column.index.tolist(), column.tolist(), strict=True))

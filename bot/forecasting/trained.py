@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from bot.events import ModelSwap, at
 from bot.forecasting import files
+from bot.history import store
 from models.errors import UserError
 from models.sport import Model, Sport
 from strategies.blend import Blend
@@ -38,7 +39,8 @@ def current_model(home: Path, sport: Sport) -> tuple[Model, datetime]:
     """And its training cut-off."""
     path, remedy = model_path(home, sport.name), f"Run: fairline train --sport {sport.name}"
     if not path.exists():
-        raise UserError(f"There is no {sport.name} model yet. {remedy}")
+        first = "" if sport.name in store.sports(home) else ", nor any history: `fairline import PATH` comes first"
+        raise UserError(f"There is no {sport.name} model yet{first}. {remedy}")
     try:
         trained, _ = fetch_model(path)
         return sport.load_model(trained.model), trained.happened_at

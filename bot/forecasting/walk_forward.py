@@ -1,4 +1,4 @@
-"""One model a year, each fitted on earlier matches only. They are cached, and made in another process."""
+"""One model a season, each fitted on earlier matches only. They are cached, and made in another process."""
 
 import asyncio
 import hashlib
@@ -29,13 +29,19 @@ def _code_digest() -> bytes:
     return hashlib.sha256(b"".join(path.read_bytes() for top in folders for path in sorted(top.rglob("*.py")))).digest()
 
 
+def season_of(sport: Sport, moment: datetime) -> int:
+    """The year in which it began."""
+    return moment.year - (moment.month < sport.first_month)
+
+
 class WalkForward:
     """The models for matches that open from `start` to `end`."""
 
     def __init__(self, home: Path, sport: Sport, history: History, start: datetime, end: datetime) -> None:
         self.trainer = Trainer(sport, history)
-        self.cutoffs = [datetime(year, 1, 1, tzinfo=UTC) for year in range(start.year, end.year + 1)]
-        if not sport.can_fit(history, self.cutoffs[0]):  # the history begins in the very year under test
+        years = range(season_of(sport, start), season_of(sport, end) + 1)
+        self.cutoffs = [datetime(year, sport.first_month, 1, tzinfo=UTC) for year in years]
+        if not sport.can_fit(history, self.cutoffs[0]):  # the history begins in the very season under test
             self.cutoffs[0] = start
         for cutoff in self.cutoffs:
             require_history(sport, history, cutoff)

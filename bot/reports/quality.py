@@ -1,7 +1,5 @@
 """Forecast quality beside the market's, on the same matches."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from msgspec import Struct
@@ -17,10 +15,13 @@ class Scores(Struct):
     matches: int
     log_loss: float
     brier: float
+    rps: float
     accuracy: float
     # Log loss less the market's on the same matches, and half the width of that paired difference's 95% interval.
     gap: float | None = None
     gap_margin: float | None = None
+    rps_gap: float | None = None  # the same for the RPS
+    rps_gap_margin: float | None = None
 
 
 class Bucket(Struct):
@@ -64,16 +65,17 @@ def _arrays(rows: pd.DataFrame, market: Market) -> tuple[Floats, Ints]:
 
 
 def _scores(rows: pd.DataFrame, market: Market) -> dict[str, Scores]:
-    scores, losses = {}, dict[str, "pd.Series[Any]"]()
+    scores, losses = {}, {}
     for model, own in rows.groupby("model"):
         p, won = _arrays(own, market)
-        loss = losses[str(model)] = pd.Series(scoring.log_losses(p, won), own["match_id"])
-        brier, accuracy = scoring.brier_scores(p, won).mean(), scoring.hits(p, won).mean()
-        scores[str(model)] = Scores(len(own), float(loss.mean()), float(brier), float(accuracy))
+        both = {"log": scoring.log_losses(p, won), "rps": scoring.ranked_scores(p, won)}
+        losses[str(model)] = pd.DataFrame(both, index=own["match_id"])
+        means = (both["log"], scoring.brier_scores(p, won), both["rps"], scoring.hits(p, won))
+        scores[str(model)] = Scores(len(own), *(float(values.mean()) for values in means))
     for model in scores.keys() - {MARKET} if MARKET in scores else ():
-        scores[model].gap, scores[model].gap_margin = scoring.estimate(
-            (losses[model] - losses[MARKET]).dropna().to_numpy()
-        )
+        gaps, found = (losses[model] - losses[MARKET]).dropna(), scores[model]
+        found.gap, found.gap_margin = scoring.estimate(gaps["log"].to_numpy())
+        found.rps_gap, found.rps_gap_margin = scoring.estimate(gaps["rps"].to_numpy())
     return scores
 
 

@@ -33,7 +33,7 @@ def _gaps(axes: Axes, groups: dict[str, dict[str, Scores]], colours: dict[str, s
             if own := scores.get(model):
                 x, y = place + 0.6 * ((turn + 0.5) / len(models) - 0.5), own.log_loss if own.gap is None else own.gap
                 axes.errorbar(x, y, own.gap_margin, fmt="o", capsize=2, linewidth=1, color=colours[model])
-    axes.set_xticks(range(len(groups)), list(groups))
+    axes.set_xticks(range(len(groups)), list(groups), rotation=90 if len(groups) > 6 else 0)
     axes.set_ylabel("Log loss less the market's (lower is better)" if MARKET in colours else "Log loss")
     if MARKET in colours:
         axes.axhline(0, color="black", linewidth=0.8)

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.days import YEAR
 from models.kernel import Record, kernel
+from models.learner import Records
 from models.tennis import kalman
 from models.tennis.events import Entry, Level, Surface
 from models.tennis.kalman import BELIEF, FORM, SKILL, WEEK
 from models.tennis.learning import at_home, introduce, learn, serve_bias, standing
 from models.tennis.markov import win_probability
-from models.tennis.records import NO_MATCH, Records
+from models.tennis.records import NO_MATCH
 from models.tennis.sipko import features as sipko
 from models.tennis.sipko.settings import Settings
 from models.tennis.tables import AVERAGES, LIVES, OVERALL, PLAY, PLAYER, PRICE, PRIORS, WORKLOADS, Tables
@@ -34,7 +36,7 @@ CONTEXT = ("clay", "grass", "indoor", "five_sets", "slam", "masters", "late_roun
 SETTING = np.dtype([(name, "f4") for name in (*CONTEXT, "days_behind", "days_covered")])
 _FIRST_WORKLOAD, _FIRST_SIPKO = len(_AVERAGES), len(_AVERAGES) + len(_WORKLOADS)
 USUAL_SERVE = 0.6
-RECALL = 5 * kalman.YEAR
+RECALL = 5 * YEAR
 
 
 class Features(NamedTuple):

@@ -1,15 +1,17 @@
 """The match graph: players are nodes, and their recent matches are edges that weigh less with age."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from models.days import YEAR
+from models.gnn import Graph
 from models.kernel import Record, kernel
+from models.learner import Records
 from models.tennis.events import Level
-from models.tennis.kalman import YEAR, closing_log_odds
-from models.tennis.records import Records
+from models.tennis.kalman import closing_log_odds
 
 WINDOW = 700.0  # days
 NODES = 800  # the strongest players; the rest would only slow it down
@@ -19,26 +21,6 @@ LIVES = (250.0, 50.0)  # days over which an edge fades: for messages and node in
 EDGE_INPUTS = ("weight", "margin", "won", "priced", "price", "on_tour")
 INPUTS = (SURFACES + 2) * len(EDGE_INPUTS) + 3
 PRIOR = 1.0  # an edge's worth of nothing, so that a mean over few edges stays near zero
-
-Singles = NDArray[np.float32]
-
-
-class Graph(NamedTuple):
-    players: NDArray[np.int32]  # their numbers in the roster, sorted
-    inputs: Singles  # by node
-    # Row `node * SURFACES + surface` averages the node's opponents on that surface.
-    neighbours: Any
-    shares: Singles  # by node and surface: how much of the node's weight is there
-
-    def nodes(self, players: NDArray[np.int32]) -> NDArray[np.int64]:
-        """-1 for a player who is not in the graph."""
-        places = self.players.searchsorted(players)
-        return np.where(np.append(self.players, -1)[places] == players, places, -1)
-
-
-def refreshed(day: Any) -> Any:
-    """The Monday midnight on or before `day`. A fixed time, so that training and live forecasts see the same graph."""
-    return (day - 4) // 7 * 7 + 4
 
 
 def match_graph(log: Records, notes: Records, day: float) -> Graph:

@@ -7,12 +7,12 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from models.days import YEAR
 from models.kernel import Record, kernel
 from models.tennis.events import Level, Surface
 
 SKILL, FORM, WEEK, HARD, CLAY, GRASS, INDOOR, SLAM, PACE = range(9)
 STRENGTHS = 9
-YEAR = 365.25
 POINT_WEIGHT = 3.9  # fixes the rating's unit; every other constant is relative to it
 FAST_COURT = 0.02  # more serve points won than is usual on the surface
 

@@ -5,11 +5,12 @@ from math import exp, isnan, nan
 import numpy as np
 from numpy.typing import NDArray
 
+from models.days import YEAR
 from models.kernel import Record, kernel
+from models.learner import Records
 from models.tennis import kalman
 from models.tennis.events import Entry, Level, Surface
-from models.tennis.kalman import BELIEF, SKILL, YEAR, Standing
-from models.tennis.records import Records
+from models.tennis.kalman import BELIEF, SKILL, Standing
 from models.tennis.sipko.features import link
 from models.tennis.tables import AVERAGES, LIVES, OVERALL, PLAY, PRICE, PRIORS, READING, WORKLOADS, Tables
 

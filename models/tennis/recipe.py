@@ -1,27 +1,11 @@
 """Every constant and hyper-parameter of the tennis forecaster. The built-in ones were chosen on matches before 2015."""
 
-from datetime import date
-
-from msgspec import Struct
-
-from models.bag import BagSettings
-from models.tennis.gnn import GnnSettings
+from models.stack import Training
 from models.tennis.kalman import Constants
 
 
-class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Recipe(Training, frozen=True, kw_only=True):
     ratings: tuple[Constants, Constants]  # from play alone, and with past prices
-    chosen_until: date = date(2014, 12, 31)  # forecasts up to this day are not out of sample
-    seed: int = 0
-    years: int = 12  # of matches to train on
-    half_life: float = 6.0  # years, of a training match's weight
-    # A result is a noisy teacher, so targets are partly the closing probability of the same, long finished, match.
-    price_share: float = 0.4
-    graph_price_share: float = 0.7
-    ridge: float = 300.0
-    tilt_ridge: float = 1500.0
-    bag: BagSettings = BagSettings()
-    gnn: GnnSettings = GnnSettings()
 
 
 # ATP from play, ATP with prices, WTA from play, WTA with prices.

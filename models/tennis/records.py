@@ -8,16 +8,16 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import NDArray
 
+from models.days import days, days_of
 from models.events import MATCH, Status
+from models.learner import Records
 from models.tennis.events import Billing, Play, TennisResult
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Records = NDArray[np.void]
 Roster = dict[str, dict[str, int]]  # field -> its texts, numbered as first seen
 
-DAY = 86_400
 NO_MATCH = -1
 RATED = (Status.COMPLETED, Status.RETIRED)  # a walkover says nothing about who plays better
 
@@ -41,14 +41,6 @@ RECORD = np.dtype(
 def new_roster() -> Roster:
     """Number 0 is nobody, nowhere."""
     return {field: {"": 0} for field in _TEXTS}
-
-
-def days(moment: datetime) -> float:
-    return moment.timestamp() / DAY
-
-
-def days_of(moments: "pd.Series[Any]") -> NDArray[np.float64]:
-    return np.asarray(moments.to_numpy("datetime64[us]").astype(np.int64) / 1e6 / DAY)
 
 
 def from_table(matches: "pd.DataFrame", roster: Roster) -> Records:

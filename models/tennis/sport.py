@@ -1,18 +1,20 @@
 """Tennis as the bot sees a sport."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from models.errors import UserError
 from models.events import MATCH, Market
 from models.rows import facts, fixture_fields, result_fields
 from models.saved import Saved
+from models.scoring import Floats
 from models.sport import Search, Sport, Study
 from models.tennis.ensemble import MODELS, Ensemble
-from models.tennis.events import Billing, Play, Surface, TennisFixture, TennisResult
+from models.tennis.events import Billing, Level, Play, Surface, TennisFixture, TennisResult
 from models.tennis.recipe import BUILT_IN, Recipe
 from models.tennis.state import TennisState
 
@@ -22,15 +24,16 @@ if TYPE_CHECKING:
     from models.history import History
 
 
-FEWEST_LESSONS = 300
-
-
 @dataclass
 class Tennis:
     name: str
     recipe: Recipe
     market: Market = MATCH
+    markets: tuple[Market, ...] = (MATCH,)
     models: tuple[str, ...] = MODELS
+    baselines: tuple[str, ...] = ()
+    first_month: int = 1
+    details: tuple[str, ...] = ("surface", "best_of")
     breakdown: str = "surface"
 
     def new_state(self) -> TennisState:
@@ -43,9 +46,9 @@ class Tennis:
         return Ensemble.load(saved)
 
     def can_fit(self, history: "History", cutoff: datetime) -> bool:
-        from models.tennis.study import lessons
+        from models.stacking import can_fit
 
-        return bool(lessons(history.matches, cutoff, self.recipe).sum() >= FEWEST_LESSONS)
+        return can_fit(history.matches, cutoff, self.recipe)
 
     def study(self, history: "History") -> Study:
         from models.tennis.study import TennisStudy  # needs pandas, which forecasting does not
@@ -53,9 +56,27 @@ class Tennis:
         return TennisStudy(history, self.recipe)
 
     def search(self, history: "History", what: str) -> Search:
-        from models.tennis.tuning import search
+        from models.tennis.tuning import RatingSearch
+        from models.tuning import search
 
-        return search(history, self.recipe, what)
+        return search(self, history, what, RatingSearch)
+
+    def baseline(self, name: str, history: "History", matches: "pd.DataFrame", market: Market) -> Floats:
+        raise KeyError(name)
+
+    def winners(self, matches: "pd.DataFrame", market: Market) -> list[str]:
+        return list(matches["result"].tolist())
+
+    def gazetteer(self, matches: "pd.DataFrame") -> bytes:
+        return b"{}"
+
+    def fixture(self, fields: dict[str, Any], details: Mapping[str, str], gazetteer: bytes) -> TennisFixture:
+        """Blanks are a hard court and three sets. Five sets are played at the Grand Slams."""
+        if (best_of := details.get("best_of") or "3") not in ("3", "5"):
+            raise UserError(f"A match is the best of 3 or 5 sets, not {best_of!r}.")
+        surface, level = Surface.named(details.get("surface") or "hard"), Level.SLAM if best_of == "5" else Level.TOUR
+        billing = Billing(surface=surface, best_of=int(best_of), level=level)
+        return TennisFixture(**dict[str, Any](fields, league=fields["league"] or self.name.upper()), billing=billing)
 
     def groups(self, matches: "pd.DataFrame") -> list[str]:
         return [Surface(surface).name.lower() for surface in matches["surface"].tolist()]

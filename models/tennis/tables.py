@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.tennis.records import Records
+from models.learner import Records
 
 # Two Kalman ratings: one from play alone, and one that also reads past closing prices.
 PLAY, PRICE = 0, 1

@@ -4,7 +4,8 @@ from scipy.special import expit
 
 from bot.events import at
 from models.events import Forecast
-from strategies.blend import Blend, blended, fit_blend
+from strategies.blend import Blend, Weights, blended
+from strategies.blend_fit import Lessons, fit_weights
 from strategies.reference import Reference
 from tests.builders import START, odds
 
@@ -27,7 +28,7 @@ def forecast(*chances, uncertainty=0.5, doubt=""):
     ],
 )
 def test_a_forecast_moves_the_price_as_far_as_it_is_trusted(view, p):
-    assert blended(PRICE, view, {"pinnacle": Blend(1.0, 0.125)})[0] == pytest.approx(odds(p, 1 - p))
+    assert blended(PRICE, view, {"match/pinnacle": Blend((Weights(1.0, 0.125),))})[0] == pytest.approx(odds(p, 1 - p))
 
 
 def test_a_model_that_has_earned_no_blend_has_no_say():
@@ -45,7 +46,7 @@ def test_the_fit_finds_the_say_that_the_model_deserves(deserved):
     price, opinion = random.normal(size=(2, len(ones)))
     b_won = random.random(len(ones)) > expit(price + deserved * opinion)
     prices, forecasts = (expit(np.stack([logit, -logit], axis=1)) for logit in (price, price + opinion))
-    blend = fit_blend(prices, forecasts, ones, 0 * prices, b_won.astype(int), ones)
+    blend = fit_weights(Lessons(prices, forecasts, ones, 0 * prices, np.eye(2)[b_won * 1], ones))
     assert (blend.market, blend.model) == pytest.approx((1.0, deserved), abs=0.05)
 
 
@@ -54,4 +55,6 @@ def test_the_fit_finds_a_tilt_that_the_prices_miss():
     prices, ones = np.full((20_000, 2), 0.5), np.ones(20_000)
     tilts = random.normal(0, 0.25, (20_000, 1)) * [1, -1]
     b_won = random.random(20_000) < 1 / (1 + np.exp(0.6 * 2 * tilts[:, 0]))
-    assert fit_blend(prices, prices, ones, tilts, b_won.astype(int), ones).tilt == pytest.approx(0.6, abs=0.07)
+    assert fit_weights(Lessons(prices, prices, ones, tilts, np.eye(2)[b_won * 1], ones)).tilt == pytest.approx(
+        0.6, abs=0.07
+    )

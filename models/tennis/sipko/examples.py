@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from models.days import days_of
 from models.kernel import Record
+from models.learner import Records
 from models.scoring import Floats, Ints
-from models.tennis.records import NO_MATCH, RATED, Records, days_of, from_table, new_roster
+from models.tennis.records import NO_MATCH, RATED, from_table, new_roster
 from models.tennis.sipko.features import WIDTH, Rows, link, profile
 from models.tennis.sipko.settings import Settings
 

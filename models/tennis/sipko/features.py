@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.kernel import Record, kernel
-from models.tennis.records import NO_MATCH, Records
+from models.learner import Records
+from models.tennis.records import NO_MATCH
 from models.tennis.sipko.settings import Settings
 
 Floats = NDArray[np.float64]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.learner import Records
 from models.tennis.events import Surface
-from models.tennis.records import Records
 
 SurfaceWeights = tuple[tuple[float, ...], ...]  # by the surface to be played on, then that of the past match
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from models.learner import Records
 from models.scoring import Floats, Ints
 from models.tennis.markov import win_probability
-from models.tennis.records import Records
 from models.tennis.sipko.examples import Archive
 from models.tennis.sipko.features import AVERAGED, FS, W1RP, W1SP, W2RP, W2SP, WRP, average, tally
 from models.tennis.sipko.settings import Settings

@@ -17,8 +17,8 @@ from bot.forecasting.tuning import tune
 from bot.period import Period
 from models.bag import BagSettings
 from models.errors import UserError
+from models.gnn import GnnSettings
 from models.sport import find_sport
-from models.tennis.gnn import GnnSettings
 from models.tennis.recipe import BUILT_IN
 from models.tennis.tuning import RatingSearch
 

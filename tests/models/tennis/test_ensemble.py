@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from models import gnn
 from models.errors import UserError
 from models.saved import Saved
-from models.tennis import gnn
 from models.tennis.ensemble import MODELS
-from models.tennis.graph import refreshed
 from tests.tennis import CUTOFF, QUICK, reverse, state_after, until
 
 MIDWEEK = "2022-05-18"  # the second round of a tournament
@@ -145,8 +144,8 @@ def test_the_gnn_hears_from_opponents_of_opponents(model, upcoming):
 
 
 def test_the_graph_refreshes_on_mondays():
-    monday = 19_359  # 2 January 2023
-    assert refreshed(np.array([monday - 0.01, monday, monday + 6.99])).tolist() == [monday - 7, monday, monday]
+    day = 19_359  # 2 January 2023
+    assert monday(np.array([day - 0.01, day, day + 6.99])).tolist() == [day - 7, day, day]
 
 
 def test_a_saved_model_forecasts_the_same_and_refuses_other_features(model, upcoming):

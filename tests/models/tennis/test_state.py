@@ -7,9 +7,10 @@ import pytest
 from msgspec import structs
 
 from models.events import Status
+from models.learner import CHECKPOINT_EVERY
 from models.tennis.events import Billing, Entry
 from models.tennis.features import Features
-from models.tennis.state import CHECKPOINT_EVERY, TennisState
+from models.tennis.state import TennisState
 from tests.tennis import QUICK, figures, reverse, state_after
 
 

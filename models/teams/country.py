@@ -1,0 +1,100 @@
+"""All that is known of one country's teams and divisions, as the arrays that the kernels change."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.days import YEAR
+from models.kernel import Record, kernel
+from models.learner import Records
+from models.teams.kalman import RATINGS, Absence, Floats
+
+# What each match says of a team beyond what was expected, kept as means that fade over so many matches.
+SURPRISES = (
+    *("expected", "price", "move", "handicap", "goals", "result", "half_time"),
+    *("shots", "on_target", "corners", "red_cards", "ground", "ground_goals", "draws", "total", "priced"),
+)
+MEMORIES = (1.0, 4.0, 15.0, 60.0)
+
+SUMMER = 45.0  # days without a match
+LONGEST_BREAK = 120.0  # a longer one in a whole country is a gap in the history, and nobody's absence
+GONE = 500.0
+
+# A place is a team's or a division's. A team's last match is timed by `clock`, and a division's by `day`.
+# A division's `played` is the most that any of its teams has this season.
+PLACE = np.dtype(
+    [
+        *((name, "f8") for name in ("day", "clock", "born", "matches", "season", "played", "length", "points", "tier")),
+        ("moved", "f8"),  # tiers up, at the start of this season
+        ("division", "i8"),
+        ("overtime", "f8"),  # whether its last match went past regulation
+        ("trip", "f8"),  # away matches in a row
+        ("load", "f8"),  # matches lately
+        ("surprises", "f8", (len(MEMORIES), len(SURPRISES))),
+    ]
+)
+# By home side, then visitor: fading means of how the market priced the pairing beyond the ratings.
+PAIRING = np.dtype([("price", "f4"), ("draws", "f4"), ("goals", "f4"), ("day", "f4")])
+
+
+class Country(NamedTuple):
+    size: NDArray[np.int64]  # one number: the places in use
+    clock: Floats  # the day of the last result, and the days that have passed here without a gap in the history
+    places: Records
+    pairings: Records
+    means: Floats  # by rating, then place
+    covs: Floats
+
+
+def empty(room: int = 0) -> Country:
+    return Country(
+        np.zeros(1, np.int64),
+        np.zeros(2),
+        np.zeros(room, PLACE),
+        np.zeros((room, room), PAIRING),
+        np.zeros((RATINGS, room)),
+        np.zeros((RATINGS, room, room)),
+    )
+
+
+def with_room(country: Country, places: int) -> Country:
+    if places <= len(country.places):
+        return country
+    larger = empty(places + 8)
+    for old, new in zip(country, larger, strict=True):
+        new[tuple(map(slice, old.shape))] = old
+    return larger
+
+
+@kernel
+def clock(country: Country, day: float) -> float:
+    return float(country.clock[1] + min(day - country.clock[0], LONGEST_BREAK))
+
+
+@kernel
+def idle_days(country: Country, team: Record, day: float) -> float:
+    return float(clock(country, day) - team.clock if team.matches else np.inf)
+
+
+@kernel
+def absence(country: Country, match: Record, side: int) -> Absence:
+    team: Record = country.places[match.team[side]]
+    idle = idle_days(country, team, match.day)
+    new, moved = idle > GONE, int(team.tier - match.tier) if team.division != match.division else 0
+    size = country.size[0] if new or moved or idle > SUMMER else 0
+    peers, count = np.empty(size, np.int64), 0
+    for place in range(size):
+        peer: Record = country.places[place]
+        # The founders of a division are nobody's peers yet, so that none starts below another.
+        settled = idle_days(country, peer, match.day) < GONE / 2 and peer.matches > 2
+        if settled and peer.division == match.division and place != match.team[side]:
+            peers[count], count = place, count + 1
+    return Absence(min(idle, GONE) / YEAR, new, idle > SUMMER, moved, peers[:count])
+
+
+@kernel
+def new_season(division: Record, day: float) -> bool:
+    """No file is sure to name the season, so a break ends one that has run about as long as the last."""
+    idle, share = day - division.day, division.played / division.length if division.length else 0.85
+    return bool(idle > 150 or (idle > SUMMER - 10 and share >= 0.85) or (idle > 20 and share > 1.15))
