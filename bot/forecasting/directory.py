@@ -31,7 +31,9 @@ class Directory:
             return fits[0]
         if fits:
             raise UnknownMatch(f"{typed!r} could be {self._listed(fits)}. {self._remedy}")
-        near = self._by_fame([*self._index.suggest(typed), *self._namesakes(typed)[:2]])
+        near = list(dict.fromkeys([*self._index.suggest(typed), *self._namesakes(typed)[:2]]))
+        obscure = max((self._fame.get(one, 0) for one in near), default=0) / FAME
+        near.sort(key=lambda one: self._fame.get(one, 0) < obscure)
         hint = f"Did you mean {self._listed(near)}? " if near else ""
         raise UnknownMatch(f"Nobody called {typed!r} is in the history. {hint}{self._remedy}")
 

@@ -6,6 +6,7 @@ import pytest
 from msgspec import structs
 
 from models import gnn
+from models.days import monday
 from models.errors import UserError
 from models.saved import Saved
 from models.tennis.ensemble import MODELS
