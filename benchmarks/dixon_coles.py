@@ -20,7 +20,7 @@ from timeit import repeat
 import numpy as np
 import pandas as pd
 from measure import hardware
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from bot.history import store
 from bot.history.importer import import_paths

@@ -11,8 +11,8 @@ from bot.reproduce import run
 
 
 def command(
-    thesis: Annotated[str, typer.Argument(help="Whose results to rerun, such as sipko.")],
-    search: Annotated[bool, typer.Option(help="Search for hyper-parameters, or take the published ones.")] = True,
+    thesis: Annotated[str, typer.Argument(help="Whose results to rerun: sipko or pereverzeva.")],
+    search: Annotated[bool, typer.Option(help="Search for hyper-parameters, or take fixed ones.")] = True,
     as_json: Json = False,
 ) -> None:
     """Rerun a thesis on the imported history, and print its figures beside ours."""

@@ -27,7 +27,19 @@ class Interval(Struct, frozen=True):
         return "" if isnan(self.value) else f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
 
-Cell = str | int | float | Interval | None
+class Measured(Struct, frozen=True):
+    """A mean with its standard errors over matches and, for a network, over seeds."""
+
+    value: float
+    over_matches: float
+    over_seeds: float | None
+
+    def __format__(self, spec: str) -> str:
+        errors = (error for error in (self.over_matches, self.over_seeds) if error is not None)
+        return " ± ".join([format(self.value, spec), *(format(error, spec.lstrip("+")) for error in errors)])
+
+
+Cell = str | int | float | Interval | Measured | None
 
 
 class Table(Struct, frozen=True):

@@ -61,7 +61,8 @@ def outcomes(rows: Records, strengths: Floats) -> Floats:
                 found[place, 1 + (a < b) - (a > b)] += chance * factor
                 chance *= rate_b / (b + 1)
             chance_a *= rate_a / (a + 1)
-    return found / found.sum(axis=1).reshape(-1, 1)
+        found[place] /= found[place].sum()
+    return found
 
 
 @kernel

@@ -12,6 +12,7 @@ from models.teams.baselines.games import Games, Records
 
 LESSONS = 50_000  # a map is fitted on at most this many of the latest results
 RIDGE = 10.0
+DRAW_PRIOR = (1.0, 0.1, -0.15)  # for the division's log-odds of a draw, a constant, and the edge squared
 YEAR, FIRST_JULY = 365.25, 181.0  # days
 USUAL_WEIGHT, MEMORY = 300.0, 1500.0  # matches behind a division's first shares, and over which they fade
 
@@ -32,7 +33,7 @@ def shares(games: Games, constants: Constants) -> Floats:
     return _shares(games.rows, games.steps, np.tile(np.array(constants.usual) * USUAL_WEIGHT, (games.divisions, 1)))
 
 
-def to_chances(games: Games, asked: Ints, edges: Floats, constants: Constants, slope: float = 1.0) -> Floats:
+def to_chances(games: Games, asked: Ints, edges: Floats, constants: Constants, slope: float = 0.9) -> Floats:
     """Two logistic regressions: who wins if anyone does, and how likely a draw is between sides that far apart.
 
     `edges` has a row per game, with columns that favour `a`. Until there are results, each counts `slope` in log-odds.
@@ -48,7 +49,7 @@ def to_chances(games: Games, asked: Ints, edges: Floats, constants: Constants, s
     for lessons, served in refits(games, asked):
         decided, places = lessons[won[lessons] != 1], asked[served]
         weights = _fit(x[decided], won[decided] == 0, prior)
-        draw_weights = _fit(closeness(lessons, weights), won[lessons] == 1, np.array([1, 0.1, -0.15]))
+        draw_weights = _fit(closeness(lessons, weights), won[lessons] == 1, np.array(DRAW_PRIOR))
         a, draw = chances(x[places] @ weights), chances(closeness(places, weights) @ draw_weights)
         found[served] = np.column_stack([a * (1 - draw), draw, (1 - a) * (1 - draw)])
     return found

@@ -15,7 +15,7 @@ ABSENT_AFTER = 400.0  # days
 
 
 def pagerank(games: Games, asked: Ints, constants: Constants) -> Floats:
-    return to_chances(games, asked, log_ranks(games, constants) @ [10, -10], constants, slope=0.3)
+    return to_chances(games, asked, log_ranks(games, constants) @ [10, -10], constants)
 
 
 def log_ranks(games: Games, constants: Constants) -> Floats:
@@ -64,9 +64,10 @@ def _ranks(given: Floats, weights: Floats, doubt: float, present: Records) -> Fl
     for i, team in enumerate(teams):
         for j, other in enumerate(teams):
             links[i, j] = (i != j) * (given[team, other] + doubt * SHARED) / (weights[team, other] + doubt)
-    passed, own = DAMPING / links.sum(axis=1), np.ones(len(teams))
+        links[i] *= DAMPING / links[i].sum()
+    own = np.ones(len(teams))
     for _ in range(ROUNDS):
-        own = 1 - DAMPING + (own * passed) @ links
+        own = 1 - DAMPING + own @ links
     ranks = np.ones(len(present))
     for i, team in enumerate(teams):
         ranks[team] = own[i]

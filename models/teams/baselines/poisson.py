@@ -41,7 +41,7 @@ def _walk(games: Games, asked: Ints, constants: Constants, low_scores: bool) -> 
         weights = np.exp2((known[first:count] - now) / half_life)
         past, fixtures, teams = _together(results[first:count], games.rows[asked[served]], games.teams)
         prior = _prior(past, weights, fixtures, len(teams), constants)
-        own = np.concatenate([np.arange(SHARED), (SHARED + 2 * teams[:, None] + [0, 1]).ravel()])
+        own = np.concatenate([np.arange(SHARED), SHARED + np.add.outer(2 * teams, [0, 1]).ravel()])
         start = np.where(np.isnan(strengths[own]), prior.mean, strengths[own])
         strengths[own] = fit(past, weights, prior, start, low_scores, NEAR)
         found[served] = outcomes(fixtures, strengths[own])

@@ -16,11 +16,11 @@ LEVEL_MEMORY = 50.0  # matches
 
 
 def elo(games: Games, asked: Ints, constants: Constants) -> Floats:
-    return to_chances(games, asked, elo_edges(games, constants), constants, slope=1.4)
+    return to_chances(games, asked, elo_edges(games, constants), constants)
 
 
 def pi(games: Games, asked: Ints, constants: Constants) -> Floats:
-    return to_chances(games, asked, pi_goals(games, constants) @ [1, -1], constants, slope=1.1)
+    return to_chances(games, asked, pi_goals(games, constants) @ [1, -1], constants)
 
 
 def berrar(games: Games, asked: Ints, constants: Constants) -> Floats:
@@ -33,6 +33,13 @@ def berrar(games: Games, asked: Ints, constants: Constants) -> Floats:
 def elo_edges(games: Games, constants: Constants) -> Floats:
     """The log-odds of `a`'s expected score."""
     return _elo(*_start(games, 1), constants.elo_k, constants.elo_gamma)
+
+
+def elo_ratings(games: Games, constants: Constants) -> Floats:
+    """Each team's, after the last result."""
+    rows, steps, ratings, levels = _start(games, 1)
+    _elo(rows, steps, ratings, levels, constants.elo_k, constants.elo_gamma)
+    return ratings[:, 0]
 
 
 def pi_goals(games: Games, constants: Constants) -> Floats:

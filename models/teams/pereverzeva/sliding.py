@@ -42,7 +42,7 @@ def slide(
                 graph.add(fresh["a"], fresh["b"], fresh["won"])
                 edges = graph.edges()
             first, weights = max(0, seen - schedule.window), class_weights(won[:seen].numpy(), schedule.weighted)
-            batches = list(zip(*(x[first:seen].split(schedule.batch) for x in (a, b, won)), strict=True))
+            batches = list(zip(*(torch.split(x[first:seen], schedule.batch) for x in (a, b, won)), strict=True))
             optimiser.param_groups[0]["lr"] = schedule.rate_at(first)
             _train(network, optimiser, edges, batches * schedule.epochs_at(first), weights)
         sliding[:, start:stop] = _chances(network, edges, a[start:stop], b[start:stop])

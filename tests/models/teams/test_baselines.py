@@ -164,3 +164,12 @@ def test_a_negative_rho_adds_draws():
     grid = np.outer(poisson.pmf(range(20), 1.5), poisson.pmf(range(20), 1))
     assert plain == pytest.approx([np.tril(grid, -1).sum(), grid.trace(), np.triu(grid, 1).sum()])
     assert corrected - plain == pytest.approx(np.array([-1, 2, -1]) * 0.1 * grid[1, 1])
+
+
+@every_baseline
+@pytest.mark.parametrize(("goals_a", "goals_b"), [(0, 0), (40, 0), (np.nan, np.nan)])
+def test_a_freak_season_still_gives_chances(name, goals_a, goals_b):
+    season = seasons([2020]).assign(goals_a=goals_a, goals_b=goals_b)
+    chances = forecast(name, season, season[-18:])
+    assert chances.sum(axis=1) == pytest.approx(1)
+    assert chances.min() >= 0
