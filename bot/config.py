@@ -12,7 +12,7 @@ from msgspec import Meta, Struct, structs
 
 from models.errors import UserError
 from strategies.books import book_name, usual_terms
-from strategies.catalogue import find_strategy
+from strategies.catalogue import strategy_name
 from strategies.events import Deposit
 from strategies.money import to_minor
 from strategies.odds import OddsFormat
@@ -22,6 +22,7 @@ from strategies.rules import Amount, Rules
 class Paper(Struct, frozen=True, forbid_unknown_fields=True):
     slippage: Annotated[float, Meta(ge=0, lt=1)] = 0.01
     max_stake: Amount = 500.0
+    bet_delay_seconds: Annotated[float, Meta(ge=0, le=3600)] = 5.0
 
 
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -47,7 +48,7 @@ def load_config(home: Path) -> Config:
     if not path.exists():
         return Config()
     try:
-        return _checked(tomllib.loads(str(from_bytes(path.read_bytes()).best())))
+        return _checked(tomllib.loads(str(from_bytes(path.read_bytes()).best())), home)
     except (tomllib.TOMLDecodeError, UserError) as error:
         raise UserError(f"{path}: {error}") from error
 
@@ -58,10 +59,11 @@ def with_options(config: Config, **options: object) -> Config:
     for name, value in options.items():
         if value is not None:
             next(table for table in (settings, settings["betting"], settings["paper"]) if name in table)[name] = value
-    return _checked(settings)
+    return _checked(settings, Path())
 
 
-def _checked(settings: dict[str, Any]) -> Config:
+def _checked(settings: dict[str, Any], folder: Path) -> Config:
+    """`folder` is where the path of a strategy's file starts from."""
     try:
         config = msgspec.convert(settings, Config, strict=False)
         ZoneInfo(config.timezone)
@@ -70,7 +72,7 @@ def _checked(settings: dict[str, Any]) -> Config:
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         raise UserError(f"There is no time zone {settings['timezone']!r}. Use a name like Europe/London.") from error
     rules = config.betting
-    find_strategy(rules.strategy)
+    strategy = strategy_name(rules.strategy, folder)
     # A term left out keeps the book's usual value.
     terms = {
         book_name(book): structs.replace(
@@ -79,4 +81,5 @@ def _checked(settings: dict[str, Any]) -> Config:
         for book, own in rules.terms.items()
     }
     books, references = tuple(map(book_name, rules.books)), tuple(map(book_name, rules.references))
-    return structs.replace(config, betting=structs.replace(rules, books=books, references=references, terms=terms))
+    rules = structs.replace(rules, strategy=strategy, books=books, references=references, terms=terms)
+    return structs.replace(config, betting=rules)

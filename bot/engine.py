@@ -1,7 +1,7 @@
 """The one loop that backtest, replay, demo and run share. They differ only in what is plugged in."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import aclosing
 from datetime import datetime
 
@@ -10,24 +10,35 @@ import structlog
 from bot.clock import Clock
 from bot.core.inbox import Inbox
 from bot.core.wiring import Core
-from bot.events import Entry
+from bot.events import Entry, Halt, at
 from bot.feeds.playback import Feed
 from bot.journal import Journal
 from bot.ledger.ledger import Ledger
 from bot.venues.venue import Venue
 from models.events import Event
-from strategies.events import Deposit, Intent, Refusal
+from strategies.events import Deposit, Fill, Intent, Refusal
 
 log = structlog.get_logger()
 
 
 class Engine:
-    def __init__(self, core: Core, ledger: Ledger, venue: Venue, clock: Clock, journal: Journal | None = None) -> None:
+    """`halted` reads the kill switch. It is asked before every event and every order."""
+
+    def __init__(
+        self,
+        core: Core,
+        ledger: Ledger,
+        venue: Venue,
+        clock: Clock,
+        journal: Journal | None = None,
+        halted: Callable[[], bool] | None = None,
+    ) -> None:
         self._core = core
         self._ledger = ledger
         self._venue = venue
         self._clock = clock
         self._journal = journal
+        self._halted = halted
         self._reached = ledger.reached
         self._orders: list[Intent] = []
         self._inbox = Inbox(collapse=clock.hurried)
@@ -63,9 +74,16 @@ class Engine:
             while (event := await self._inbox.get()) is not None and not self._stopping:
                 if opening and not self._core.bankroll.funded:
                     await self.see(opening)
+                for report in self._venue.due(event.known_at):
+                    await self.see(report)
+                if self._halted and (on := self._halted()) != self._core.trader.halted:
+                    log.warning("The kill switch is on, so no bet is placed" if on else "The kill switch is off again")
+                    await self.see(Halt(**at(self._reached or event.known_at), on=on))
                 await self.see(event)
                 if self._journal and self._journal.full:
                     self.stop()
+            for report in () if self._stopping else self._venue.due(None):
+                await self.see(report)
             await self._ledger.commit(self._reached)
             if not self._stopping:
                 await pump  # raises what broke the feed, if anything did
@@ -89,6 +107,9 @@ class Engine:
             self._journal.write(event)
         orders, self._orders = self._orders, []
         for intent in orders:
+            if self._halted and self._halted():
+                await self.see(Fill(**at(intent.known_at), ref=intent.ref, matched=0, odds=intent.odds))
+                continue
             log.debug("Sending an order", ref=intent.ref, book=intent.book, odds=intent.odds, stake=intent.stake)
             for report in await self._venue.place(intent):
                 await self.see(report)

@@ -32,6 +32,12 @@ class Entry(Event, frozen=True, kw_only=True):
     postings: Postings
 
 
+class Halt(Event, frozen=True, kw_only=True):
+    """The kill switch went on or off."""
+
+    on: bool
+
+
 class Fault(Event, frozen=True, kw_only=True):
     message: str
 

@@ -112,11 +112,10 @@ def _newton(stakes: Floats, slope: Floats, curvature: Floats, most: Floats, budg
 def _share_out(wishes: Floats, give: Floats, most: Floats, budget: float) -> Floats:
     """The nearest stakes within the limits. Each is charged the same for the budget, and yields by its `give`."""
     stakes: Floats = wishes.clip(0, most)
-    if stakes.sum() <= budget:
-        return stakes
-    charges = np.sort(np.concatenate([wishes / give, (wishes - most) / give]))[::-1]  # where the total has a corner
-    totals = (wishes - charges[:, None] * give).clip(0, most).sum(axis=1)
-    stakes = (wishes - np.interp(budget, totals, charges) * give).clip(0, most)
+    if stakes.sum() > budget:
+        charges = np.sort(np.concatenate([wishes / give, (wishes - most) / give]))[::-1]  # where the total has a corner
+        totals = (wishes - charges[:, None] * give).clip(0, most).sum(axis=1)
+        stakes = (wishes - np.interp(budget, totals, charges) * give).clip(0, most)
     return stakes
 
 
@@ -126,8 +125,7 @@ def safe_share(gambles: Sequence[Gamble], stakes: Sequence[float], scale: float,
     The stakes are shares of `scale` bankrolls. If every round of bets has E W^-k <= 1, then W^-k is a supermartingale,
     and the chance that W ever reaches 1 - `fall` is at most (1 - `fall`)^k.
     """
-    k = log(chance) / log(1 - fall)
-    if k <= 1:  # full Kelly is that safe already
+    if (k := log(chance) / log(1 - fall)) <= 1:  # full Kelly is that safe already
         return 1.0
     portfolio, full = _Portfolio(gambles), np.array(stakes)
     # E W^-k is the mean of E exp(-t(W - 1)) over a gamma distribution of t.

@@ -12,6 +12,7 @@ from strategies.prices import DEVIG, Devig, Odds, is_sound, normalise, overround
 
 EXCHANGE, CONSENSUS = "exchange", "consensus"
 USUAL_SOURCES = (SHARP, EXCHANGE, CONSENSUS)
+CLOSING_SOURCES = (SHARP, EXCHANGE)
 # The NHL workbooks quote one unnamed Las Vegas line, which is as sharp a price as hockey history has.
 SHARP_BOOKS = (SHARP, "vegas")
 _BUSIEST_FIRST = ("betfair", *sorted(EXCHANGES - {"betfair"}))

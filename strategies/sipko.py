@@ -4,8 +4,10 @@ They trust the model's own probability, so they serve to reproduce his results r
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from strategies.kelly import edge, kelly
+from strategies.strategy import Opportunity, Pass, Signal, Strategy
 
 Rule = Callable[[float, float], float]
 
@@ -23,3 +25,22 @@ def winner_by_kelly(p: float, odds: float) -> float:
 
 
 RULES: tuple[Rule, ...] = (predicted_winner, winner_at_better_odds, winner_by_kelly)
+
+
+def _choose(rule: Rule, opportunity: Opportunity) -> list[Signal] | Pass:
+    forecast = opportunity.forecast
+    if forecast is None or forecast.doubt:
+        return Pass("no forecast to trust")
+    chances = forecast.probabilities
+    winner = max(chances, key=chances.__getitem__)
+    signals = [
+        Signal(offer, chances, "the model's predicted winner", rule(chances[winner], offer.net_odds))
+        for offer in opportunity.offers(winner)
+    ]
+    if not signals:
+        return Pass("no price at your books")
+    reason = "edge too small" if chances[winner] > 0.5 else "no predicted winner"
+    return [signal for signal in signals if signal.share] or Pass(reason, signals[0])
+
+
+SIPKO = {f"sipko-{number}": Strategy(partial(_choose, rule)) for number, rule in enumerate(RULES, 1)}

@@ -1,31 +1,32 @@
-"""Back a price that beats the fair one. A forecast is never staked on raw, only blended with the market's."""
+"""Take a price that beats the fair one. A forecast is never staked on raw, only blended with the market's."""
 
-from functools import cache, partial
+from math import inf
 
-from models.events import Forecast, Probabilities
-from strategies.blend import blended
-from strategies.kelly import edge
-from strategies.strategy import Opportunity, Signal, Strategy
+from strategies.events import Side
+from strategies.strategy import Opportunity, Pass, Signal, Strategy
 
-
-def _choose(opportunity: Opportunity, use_model: bool) -> list[Signal] | str:
-    forecast: Forecast | None = opportunity.forecast if use_model else None
-
-    @cache
-    def fair(book: str) -> tuple[Probabilities, str] | None:
-        reference = opportunity.reference(judged=book)
-        return blended(reference, forecast, opportunity.blends) if reference else None
-
-    signals, reason = [], "no price at your books"
-    for offer in opportunity.offers():
-        if view := fair(offer.book):
-            p, basis, reason = view[0][offer.selection], view[1], "edge too small"
-            if (gain := edge(p, offer.net_odds)) > opportunity.rules.min_edge:
-                signals.append(Signal(offer, p, f"edge {gain:.1%} on {basis}"))
-        elif reason != "edge too small":
-            reason = "no reference price"
-    return sorted(signals, key=lambda signal: -signal.edge) or reason
+SIDES = tuple(Side)
 
 
-VALUE = Strategy(partial(_choose, use_model=True))
-PRICE_ONLY = Strategy(partial(_choose, use_model=False), uses_model=False)
+def choose(opportunity: Opportunity) -> list[Signal] | Pass:
+    signals, nearest, most = [], None, -inf
+    for side in SIDES:
+        for selection in opportunity.market.outcomes:
+            for offer in opportunity.offers(selection, side):
+                if not (fair := opportunity.fair(offer.book)):
+                    continue
+                if (edge := offer.edge(fair.probabilities)) > opportunity.rules.min_edge:
+                    signals.append(Signal(offer, fair.probabilities, f"edge {edge:.1%} on {fair.basis}"))
+                    continue
+                if edge > most:
+                    nearest, most = Signal(offer, fair.probabilities, fair.basis), edge
+                break  # the rest are worse prices
+    if signals:
+        return sorted(signals, key=lambda signal: -signal.edge)
+    if nearest:
+        return Pass("edge too small", nearest)
+    return Pass("no reference price" if any(opportunity.offers(selection)) else "no price at your books")
+
+
+VALUE = Strategy(choose)
+PRICE_ONLY = Strategy(choose, uses_model=False)  # which is then shown no forecast

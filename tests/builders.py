@@ -14,13 +14,13 @@ from bot.journal import Opening, new_journal
 from bot.ledger.ledger import ledger_path, open_ledger
 from bot.ledger.statement import read_ledger
 from bot.venues.paper import PaperVenue
-from models.events import Event, Fixture, Result, Status
+from models.events import Event, Fixture, Forecast, Result, Status
 from strategies.events import Deposit, Fill, Intent, Refusal, Side
-from strategies.quotes import Quotes
+from strategies.quotes import Coupon, Quotes
 
 START = datetime(2021, 7, 1, tzinfo=UTC)
 EVENS = (1.95, 1.95)  # a fair chance of exactly 0.5
-NO_CAPS = {"max_bet": 1, "max_match": 1, "max_day": 1}
+NO_CAPS = {"max_bet": 1, "max_match": 1, "max_day": 1, "max_open": 1, "max_daily_loss": 1, "max_drawdown": 1}
 
 
 def hour(hours):
@@ -46,11 +46,28 @@ def odds(*prices):
     return dict(zip(("a", "b") if len(prices) == 2 else ("a", "draw", "b"), prices, strict=True))
 
 
-def quotes(match="m", when=1, market="match", in_play=False, **books):
+def quotes(match="m", when=1, market="match", in_play=False, standing=True, **books):
     """By default, Unibet's 2.10 on `a` has an edge of 5%."""
     books = books or {"pinnacle": EVENS, "unibet": (2.1, 1.75)}
     board = {book: prices if isinstance(prices, dict) else odds(*prices) for book, prices in books.items()}
-    return Quotes(**at(hour(when)), source="test", match_id=match, market=market, books=board, in_play=in_play)
+    status = {"in_play": in_play, "standing": standing}
+    return Quotes(**at(hour(when)), source="test", match_id=match, market=market, books=board, **status)
+
+
+def live(match="m", when=1, depth=None, suspended=(), doubt="", source="test", age=0, **books):
+    """Quotes from a feed rather than a file, last confirmed `age` seconds ago."""
+    facts = {"depth": depth or {}, "suspended": suspended, "doubt": doubt, "source": source}
+    made = structs.replace(quotes(match, when, standing=False, **books), **facts)
+    return structs.replace(made, happened_at=made.known_at - timedelta(seconds=age))
+
+
+def coupon(*prices):
+    return Coupon(**at(prices[0].known_at), quotes=prices)
+
+
+def forecast(*chances, match="m", when=0, **changes):
+    facts = {"market": "match", "probabilities": odds(*chances), "uncertainty": 1.0}
+    return Forecast(**at(hour(when)), match_id=match, **facts | changes)
 
 
 def result(winner="a", match="m", when=14, **changes):
@@ -121,7 +138,7 @@ async def trade(home, *events, **options):
     home.mkdir(exist_ok=True)
     async with open_ledger(ledger_path(home), config.currency) as ledger:
         core = Core(config.betting, config.zone, [entry.cause for entry in await ledger.entries()])
-        engine = Engine(core, ledger, PaperVenue(core.markets, config.paper), SimulatedClock(START))
+        engine = Engine(core, ledger, PaperVenue(core, config.paper), SimulatedClock(START))
         await engine.run(feed(*events), config.opening_deposit(START))
     return await read_ledger(home, config.currency)
 

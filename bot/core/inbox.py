@@ -5,8 +5,6 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from itertools import count
 
-from msgspec import structs
-
 from models.events import Event
 from strategies.quotes import Quotes
 
@@ -14,7 +12,8 @@ from strategies.quotes import Quotes
 class Inbox:
     """First in, first out. When it is full the feeds wait, so nothing is dropped.
 
-    With `collapse`, a quote that is still waiting gives way to a newer one from the same source, book and market.
+    With `collapse`, a quote that is still waiting gives way to a newer one from the same source, books and market.
+    Changes of status never do, nor a file's standing prices.
     """
 
     def __init__(self, collapse: bool, capacity: int = 1000) -> None:
@@ -28,15 +27,15 @@ class Inbox:
 
     async def put(self, event: Event) -> None:
         key: Hashable = next(self._tickets)
-        if self._collapse and isinstance(event, Quotes):
-            key = (event.source, event.match_id, event.market, event.in_play)
+        if self._collapse and isinstance(event, Quotes) and not (event.standing or event.suspended or event.doubt):
+            key = (event.source, event.match_id, event.market, event.in_play, frozenset(event.books))
         while len(self._waiting) >= self._capacity and key not in self._waiting:
             self._has_room.clear()
             await self._has_room.wait()
-        # The merged quote joins the back of the queue, or it would be seen before events that it followed.
-        older = self._waiting.pop(key, None)
-        if isinstance(older, Quotes) and isinstance(event, Quotes):
-            event = structs.replace(event, books=older.books | event.books)
+        if (older := self._waiting.get(key)) is not None:
+            if event.happened_at < older.happened_at:
+                return
+            del self._waiting[key]  # the newer joins the back, or it would be seen before events that it followed
         self._waiting[key] = event
         self._has_news.set()
 

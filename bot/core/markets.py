@@ -1,30 +1,72 @@
 """The markets now open: each one's fixture, forecast and latest prices."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
 from datetime import datetime
+from itertools import chain
+from math import inf
+from typing import Any
+
+from msgspec import Struct
 
 from bot.core.bus import Bus
 from bot.events import Fault, at
 from models.events import Fixture, Forecast, Market, Result
-from strategies.books import SHARP
 from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
-from strategies.quotes import Quotes
-from strategies.reference import reference
+from strategies.quotes import Coupon, Depth, Quotes
+from strategies.reference import CLOSING_SOURCES, reference
 
 
-@dataclass
-class OpenMarket:
+class OpenMarket(Struct):
     fixture: Fixture
     market: Market
     forecast: Forecast | None = None
-    board: dict[str, Odds] = field(default_factory=dict)
-    quoted_at: dict[str, datetime] = field(default_factory=dict)
+    quoted: dict[str, Quotes] = {}  # each book's last usable word before play
+    withdrawn_at: dict[str, datetime] = {}  # when a book last suspended, or sent nonsense
+    unmoved_since: dict[str, datetime] = {}
+    doubts: dict[str, str] = {}  # by source
     in_play: bool = False
     refusal: str = ""
 
-    def takes_bets(self, now: datetime) -> bool:
-        return bool(self.board) and not self.in_play and now < self.fixture.starts_at
+    @property
+    def current(self) -> dict[str, Quotes]:
+        """Those that have not been withdrawn since."""
+        if not (withdrawn := self.withdrawn_at):
+            return self.quoted
+        return {
+            book: quotes
+            for book, quotes in self.quoted.items()
+            if book not in withdrawn or quotes.happened_at > withdrawn[book]
+        }
+
+    def refuse(self, now: datetime, reason: str, **nearest: Any) -> Refusal:
+        fixture = self.fixture
+        return Refusal(
+            happened_at=now,
+            known_at=now,
+            match_id=fixture.match_id,
+            market=self.market.name,
+            reason=reason,
+            league=fixture.league,
+            starts_at=fixture.starts_at,
+            a_name=fixture.a_name,
+            b_name=fixture.b_name,
+            **nearest,
+        )
+
+    def take(self, book: str, quotes: Quotes) -> None:
+        if last := self.quoted.get(book):
+            if quotes.happened_at < last.happened_at:  # overtaken on its way here
+                return
+            same = last.books[book] == quotes.books[book] and last.depth.get(book) == quotes.depth.get(book)
+            if same and not quotes.standing and book in self.current:
+                self.unmoved_since.setdefault(book, last.known_at)
+            else:
+                self.unmoved_since.pop(book, None)
+        self.quoted[book] = quotes
+
+    def withdraw(self, book: str, moment: datetime) -> None:
+        self.withdrawn_at[book] = max(self.withdrawn_at.get(book, moment), moment)
 
 
 class Markets:
@@ -34,51 +76,80 @@ class Markets:
         self._finished: set[str] = set()
 
     def find(self, match_id: str, market: str) -> OpenMarket | None:
-        return self._by_match.get(match_id, {}).get(market)
+        markets = self._by_match.get(match_id)
+        return markets.get(market) if markets else None
 
     def on_fixture(self, fixture: Fixture) -> None:
         """A fixture that comes again, as when its start moves, is still the one match."""
         if fixture.match_id in self._finished:
             return
         markets = self._by_match.setdefault(fixture.match_id, {})
-        for market in fixture.markets:
-            markets.setdefault(market.name, OpenMarket(fixture, market))
         for known in markets.values():
             if (known.fixture.a, known.fixture.b) != (fixture.a, fixture.b):  # what was said of `a` was of another
-                known.board, known.forecast = {}, None
+                known.quoted, known.unmoved_since, known.forecast = {}, {}, None
             known.fixture = fixture
+        for market in fixture.markets:
+            if market.name not in markets:
+                markets[market.name] = OpenMarket(fixture, market)
 
     def on_forecast(self, forecast: Forecast) -> None:
         if market := self.find(forecast.match_id, forecast.market):
             market.forecast = forecast
 
+    def on_coupon(self, coupon: Coupon) -> None:
+        for quotes in coupon.quotes:
+            self.on_quotes(quotes)
+
     def on_quotes(self, quotes: Quotes) -> None:
         if (market := self.find(quotes.match_id, quotes.market)) is None:
             return
+        if quotes.doubt:
+            market.doubts[quotes.source] = quotes.doubt
+            return
+        market.doubts.pop(quotes.source, None)
         market.in_play |= quotes.in_play
         if market.in_play or quotes.happened_at > market.fixture.starts_at:  # neither a bet nor the close
             return
+        for book in quotes.suspended:
+            market.withdraw(book, quotes.happened_at)
+        outcomes = set(market.market.outcomes)
+        all_usable = not quotes.depth and _are_usable(quotes.books.values(), outcomes)
         for book, odds in quotes.books.items():
-            if quotes.happened_at < market.quoted_at.get(book, quotes.happened_at):  # overtaken on its way here
-                continue
-            market.board[book], market.quoted_at[book] = odds, quotes.happened_at
-            if odds.keys() != set(market.market.outcomes) or not all(map(is_price, odds.values())):
-                del market.board[book]  # its last price cannot be relied on either
-                self._reject(quotes, f"{book} sent unusable prices for {market.fixture.title}: {odds}")
+            if all_usable or (_are_usable([odds], outcomes) and _is_usable_depth(quotes.depth.get(book), outcomes)):
+                market.take(book, quotes)
+            else:
+                market.withdraw(book, quotes.happened_at)  # its last price cannot be relied on either
+                message = f"{book} sent unusable prices for {market.fixture.title}: {odds}"
+                self._bus.publish(Fault(**at(quotes.known_at), message=message))
+                self._bus.publish(market.refuse(quotes.known_at, "unusable prices"))
 
     def on_result(self, result: Result) -> None:
         self._by_match.pop(result.match_id, None)
         self._finished.add(result.match_id)
 
     def close_p(self, intent: Intent) -> float | None:
-        """The sharp book's last word on the selection, if it came after the bet."""
-        market = self.find(intent.match_id, intent.market)
-        if market and (close := reference(market.board, [SHARP])) and market.quoted_at[close.source] > intent.known_at:
-            sides = {market.fixture.a: "a", market.fixture.b: "b"}
-            return close.probabilities.get(sides.get(intent.pick_id, intent.pick_id))
-        return None
+        """The last word on the selection from the sharp book, or else an exchange, if it came after the bet."""
+        if (market := self.find(intent.match_id, intent.market)) is None:
+            return None
+        later = {book: quotes for book, quotes in market.quoted.items() if quotes.happened_at > intent.known_at}
+        lays = {book: quotes.depth[book].lays for book, quotes in later.items() if book in quotes.depth}
+        sides = {market.fixture.a: "a", market.fixture.b: "b"}
+        close = reference({book: quotes.books[book] for book, quotes in later.items()}, CLOSING_SOURCES, lays=lays)
+        return close.probabilities.get(sides.get(intent.pick_id, intent.pick_id)) if close else None
 
-    def _reject(self, quotes: Quotes, message: str) -> None:
-        now = at(quotes.known_at)
-        self._bus.publish(Fault(**now, message=message))
-        self._bus.publish(Refusal(**now, match_id=quotes.match_id, market=quotes.market, reason="unusable prices"))
+
+def _are_usable(books: Collection[Odds], outcomes: set[str]) -> bool:
+    """Each has a price on every outcome and no other. This runs on every tick, so it checks them all in one pass."""
+    try:
+        prices = list(chain.from_iterable([odds.values() for odds in books if odds.keys() == outcomes]))
+        return len(prices) == len(books) * len(outcomes) and min(prices) > 1 and sum(prices) < inf
+    except (TypeError, ValueError):
+        return False
+
+
+def _is_usable_depth(depth: Depth | None, outcomes: set[str]) -> bool:
+    if depth is None:
+        return True
+    sizes: Iterable[object] = (*depth.back_sizes.values(), *depth.lay_sizes.values())
+    are_sizes = all(isinstance(size, int) and size >= 0 for size in sizes)
+    return are_sizes and depth.lays.keys() <= outcomes and all(map(is_price, depth.lays.values()))

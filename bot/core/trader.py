@@ -1,21 +1,25 @@
-"""Weighs a market whenever its prices or forecast change: strategy, stake, risk controls, then intent or refusal."""
+"""Weighs markets whenever their prices or forecast change: gates, strategy, stakes, then an intent or a refusal."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from bot.core.bus import Bus
 from bot.core.markets import Markets, OpenMarket
-from bot.events import ModelSwap, at
+from bot.events import Fault, Halt, ModelSwap, at
 from models.events import Forecast
 from strategies.bankroll import Bankroll
 from strategies.blend import Blend
 from strategies.catalogue import find_strategy
-from strategies.controls import usual_controls
-from strategies.controls.control import Proposal
-from strategies.events import Intent, Refusal, Side
-from strategies.quotes import Quotes
+from strategies.controls import GATES
+from strategies.events import Intent
+from strategies.quotes import Coupon, Quotes
+from strategies.reference import SHARP_BOOKS, books_behind
 from strategies.rules import Rules
-from strategies.staking import stake_for
-from strategies.strategy import Opportunity
+from strategies.staking import Decision, Staker
+from strategies.strategy import Opportunity, Pass, Signal
 
 
 class Trader:
@@ -26,48 +30,139 @@ class Trader:
         self._rules = rules
         self._since = since
         self._strategy = find_strategy(rules.strategy)
-        self._controls = usual_controls()
+        self._name = Path(rules.strategy).name
+        self._staker = Staker(bankroll, rules)
         self._blends: dict[str, dict[str, Blend]] = {}
+        # Doing without the sharp book means that nothing learns from its price.
+        self._unseen = {*SHARP_BOOKS}.difference(*map(books_behind, rules.references))
+        self._confirmed: dict[str, Quotes] = {}  # each live source's freshest word
+        self._lagging: set[str] = set()
+
+    @property
+    def halted(self) -> bool:
+        return self._staker.kill_switch.on
+
+    def on_halt(self, halt: Halt) -> None:
+        self._staker.kill_switch.on = halt.on
 
     def on_model_swap(self, swap: ModelSwap) -> None:
         self._blends[swap.sport] = swap.blends
 
     def on_news(self, news: Quotes | Forecast) -> None:
-        market, now = self._markets.find(news.match_id, news.market), news.known_at
-        if not (market and market.takes_bets(now)) or (self._since and now < self._since):
-            return
-        # Kelly sizes the whole position, so a second bet on the market would stake the same edge twice.
-        if any(bet.risked and bet.intent.market == news.market for bet in self._bankroll.on_match(news.match_id)):
-            return
-        decision = self._decide(market, now)
-        if isinstance(decision, Intent):
-            self._bus.publish(decision)
-        elif decision != market.refusal:
-            market.refusal = decision
-            self._bus.publish(Refusal(**at(now), match_id=news.match_id, market=news.market, reason=decision))
+        self._weigh((news,), news.known_at)
 
-    def _decide(self, market: OpenMarket, now: datetime) -> Intent | str:
-        """The best signal that the controls allow, or why the very best was refused."""
-        blends = self._blends.get(market.fixture.sport, {})
-        opportunity = Opportunity(market.fixture, market.market, market.board, market.forecast, blends, self._rules)
-        signals = self._strategy.choose(opportunity)
-        if isinstance(signals, str):
-            return signals
-        reasons = []
-        for signal in signals:
-            reference = opportunity.reference(judged=signal.offer.book)
-            reference_p = reference.probabilities[signal.offer.selection] if reference else None
-            proposal = Proposal(now, market.fixture.match_id, signal, reference_p, self._bankroll, self._rules)
-            stake = stake_for(proposal, self._controls)
-            if isinstance(stake, int):
-                return self._intent(market, proposal, stake)
-            reasons.append(stake)
-        return reasons[0] if reasons else "no signal"
+    def on_coupon(self, coupon: Coupon) -> None:
+        self._weigh(coupon.quotes, coupon.known_at)
 
-    def _intent(self, market: OpenMarket, proposal: Proposal, stake: int) -> Intent:
-        fixture, offer = market.fixture, proposal.signal.offer
+    def _weigh(self, news: Sequence[Quotes | Forecast], now: datetime) -> None:
+        if self._since and now <= self._since and self._is_old(news, now):
+            return
+        keen: dict[tuple[str, str], tuple[Opportunity, list[Signal]]] = {}
+        for item in news:
+            if isinstance(item, Quotes) and not item.standing:
+                self._watch_sources(item, now)
+            market = self._markets.find(item.match_id, item.market)
+            if market is None or now >= market.fixture.starts_at:
+                continue
+            if not (offers := self._open_books(market, now)) and isinstance(item, Forecast):
+                continue
+            opportunity = self._opportunity(market, offers, now)
+            answer = self._ask(opportunity)
+            if isinstance(answer, Pass):
+                self._refuse(market, opportunity, answer.reason, answer.nearest)
+            else:
+                keen[item.match_id, item.market] = opportunity, answer
+        if keen:
+            self._stake(keen)
+
+    def _ask(self, opportunity: Opportunity) -> list[Signal] | Pass:
+        for gate in GATES:
+            if reason := gate(opportunity):
+                return Pass(reason)
+        return self._strategy.choose(opportunity) or Pass("no signal")
+
+    def _stake(self, keen: dict[tuple[str, str], tuple[Opportunity, list[Signal]]]) -> None:
+        """A market that gets no bet is refused for the reason that its best signal was."""
+        refused: dict[tuple[str, str], Decision] = {}
+        for decision in self._staker.decide(keen.values()):
+            if decision.stake:
+                self._bus.publish(self._intent(decision))
+            else:
+                refused.setdefault((decision.opportunity.fixture.match_id, decision.opportunity.market.name), decision)
+        for key, decision in refused.items():
+            if market := self._markets.find(*key):
+                self._refuse(market, decision.opportunity, decision.reason, decision.signal, decision.wanted)
+
+    def _open_books(self, market: OpenMarket, now: datetime) -> dict[str, Quotes]:
+        """A file does not say how long its price lasted, so news that came after it must not be bet against it."""
+        books = self._rules.books
+        return {
+            book: quotes
+            for book, quotes in market.current.items()
+            if (not quotes.standing or quotes.happened_at == now) and (not books or book in books)
+        }
+
+    def _opportunity(self, market: OpenMarket, offers: dict[str, Quotes], now: datetime) -> Opportunity:
+        board, lays, max_age = {}, {}, self._rules.max_age_seconds
+        for book, quotes in market.current.items():
+            if book not in self._unseen and (quotes.standing or not quotes.is_stale(now, max_age)):
+                board[book] = quotes.books[book]
+                if book in quotes.depth:
+                    lays[book] = quotes.depth[book].lays
+        return Opportunity(
+            at=now,
+            fixture=market.fixture,
+            market=market.market,
+            forecast=market.forecast if self._strategy.uses_model else None,
+            board=board,
+            lays=lays,
+            open=offers,
+            blends=self._blends.get(market.fixture.sport, {}),
+            rules=self._rules,
+            in_play=market.in_play,
+            doubt="; ".join(market.doubts.values()),
+            unmoved_since=market.unmoved_since,
+        )
+
+    def _watch_sources(self, quotes: Quotes, now: datetime) -> None:
+        """One alert when a source falls behind, however many markets it prices."""
+        last = self._confirmed.get(quotes.source, quotes)
+        self._confirmed[quotes.source] = quotes if quotes.happened_at >= last.happened_at else last
+        lagging = {name for name, word in self._confirmed.items() if word.is_stale(now, self._rules.max_age_seconds)}
+        for name in sorted(lagging - self._lagging):
+            self._bus.publish(Fault(**at(now), message=f"The prices from {name} are stale, so they are not used"))
+        self._lagging = lagging
+
+    def _is_old(self, news: Sequence[Quotes | Forecast], now: datetime) -> bool:
+        """A restart sees its last moment again. What led to a bet then has been dealt with, all of it."""
+        return now != self._since or any((item.match_id, item.market) in self._bet_before_restart for item in news)
+
+    @cached_property
+    def _bet_before_restart(self) -> set[tuple[str, str]]:
+        intents = (bet.intent for bet in self._bankroll.bets.values())
+        return {(intent.match_id, intent.market) for intent in intents if intent.known_at == self._since}
+
+    def _refuse(
+        self,
+        market: OpenMarket,
+        opportunity: Opportunity,
+        reason: str,
+        nearest: Signal | None,
+        wanted: int | None = None,
+    ) -> None:
+        """Having nothing to add to a bet is no refusal."""
+        held = self._bankroll.on_match(market.fixture.match_id)
+        if held and any(bet.risked and bet.intent.market == market.market.name for bet in held):
+            return
+        if reason != market.refusal:
+            market.refusal, grounds = reason, _grounds(opportunity, nearest) if nearest else {}
+            self._bus.publish(market.refuse(opportunity.at, reason, wanted=wanted, **grounds))
+
+    def _intent(self, decision: Decision) -> Intent:
+        fixture = decision.opportunity.fixture
         return Intent(
-            **at(proposal.at),
+            **at(decision.opportunity.at),
+            **_grounds(decision.opportunity, decision.signal),
             ref=f"{fixture.match_id}/{len(self._bankroll.on_match(fixture.match_id)) + 1}",
             match_id=fixture.match_id,
             sport=fixture.sport,
@@ -77,15 +172,27 @@ class Trader:
             b=fixture.b,
             a_name=fixture.a_name,
             b_name=fixture.b_name,
-            market=market.market.name,
-            selection=offer.selection,
-            side=Side.BACK,
-            book=offer.book,
-            odds=offer.odds,
-            stake=stake,
-            p=proposal.signal.p,
-            model_p=market.forecast.probabilities[offer.selection] if market.forecast else None,
-            reference_p=proposal.reference_p,
-            strategy=self._rules.strategy,
-            reason=proposal.signal.reason,
+            market=decision.opportunity.market.name,
+            stake=decision.stake,
+            strategy=self._name,
+            reason=decision.signal.reason,
+            wanted=decision.wanted,
+            cut_by=decision.reason,
         )
+
+
+def _grounds(opportunity: Opportunity, signal: Signal) -> dict[str, Any]:
+    """What an intent and a refusal both say of their offer."""
+    offer, forecast = signal.offer, opportunity.forecast
+    reference = opportunity.reference(offer.book)
+    return {
+        "selection": offer.selection,
+        "side": offer.side,
+        "book": offer.book,
+        "odds": offer.odds,
+        "p": signal.probabilities[offer.selection],
+        "model_p": forecast.probabilities[offer.selection] if forecast else None,
+        "reference_p": reference.probabilities[offer.selection] if reference else None,
+        "reference": reference.source if reference else "",
+        "edge": signal.edge,
+    }

@@ -9,11 +9,11 @@ from bot.core.commands import Command
 from bot.core.markets import Markets
 from bot.core.scorer import Scorer
 from bot.core.trader import Trader
-from bot.events import ModelSwap, Snapshot
+from bot.events import Halt, ModelSwap, Snapshot
 from models.events import Fixture, Forecast, Result
 from strategies.bankroll import Bankroll
 from strategies.events import Deposit, Fill, Intent, MoneyEvent, Settlement, Transfer
-from strategies.quotes import Quotes
+from strategies.quotes import Coupon, Quotes
 from strategies.rules import Rules
 
 
@@ -32,7 +32,7 @@ class Core:
         self.bankroll = bankroll = Bankroll(past, zone)
         self.markets = markets = Markets(bus)
         self.scorer = scorer = scoring(bus)
-        trader = Trader(bus, markets, bankroll, rules, since)
+        self.trader = trader = Trader(bus, markets, bankroll, rules, since)
         bookkeeper = Bookkeeper(bus, markets, bankroll, rules)
 
         bus.subscribe(Snapshot, scorer.on_snapshot)
@@ -50,6 +50,12 @@ class Core:
         bus.subscribe(Quotes, markets.on_quotes)
         bus.subscribe(Quotes, bookkeeper.on_time)
         bus.subscribe(Quotes, trader.on_news)
+
+        bus.subscribe(Coupon, markets.on_coupon)
+        bus.subscribe(Coupon, bookkeeper.on_time)
+        bus.subscribe(Coupon, trader.on_coupon)
+
+        bus.subscribe(Halt, trader.on_halt)
 
         bus.subscribe(Result, bookkeeper.on_result)  # first, while the closing prices are still there
         bus.subscribe(Result, markets.on_result)

@@ -4,7 +4,8 @@ import heapq
 from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import AsyncExitStack
 from datetime import datetime
-from operator import attrgetter
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 import pandas as pd
@@ -23,8 +24,8 @@ from models.history import History
 from models.sport import Sport
 from strategies.books import is_known
 from strategies.catalogue import find_strategy
-from strategies.quotes import Quotes
-from strategies.reference import CONSENSUS, SHARP_BOOKS, USUAL_SOURCES, books_behind
+from strategies.quotes import Coupon, Quotes
+from strategies.reference import CLOSING_SOURCES, CONSENSUS, SHARP_BOOKS, USUAL_SOURCES, books_behind
 from strategies.rules import Rules
 
 CHUNK = 5000  # rows turned into events at a time, to keep memory flat
@@ -40,7 +41,7 @@ class HistoryPlayback:
         self._offered = period.of(priced)
         if self._offered.empty:
             raise period.nothing(f"{sport.name} matches with odds", priced)
-        self._prices = history.prices[history.prices["match_id"].isin(self._offered["match_id"])]
+        self._prices = _playable(history.prices, self._offered)
         _check_books(rules, set(self._prices["book"].unique()), set(history.prices["book"].unique()))
         self.sports: tuple[str, ...] = (sport.name,)
         self.start: datetime = self._offered["opens_at"].min().to_pydatetime()
@@ -101,9 +102,29 @@ class HistoryPlayback:
             yield from _no_sooner(self._sport.fixtures(self._history, chunk), since)
 
     def _quotes(self, prices: pd.DataFrame) -> Iterator[Event]:
-        market = self._sport.market
-        for match_id, moment, board in boards(prices, market):
-            yield Quotes(**at(moment), source="history", match_id=match_id, market=market.name, books=board)
+        name = self._sport.market.name
+        for moment, together in groupby(boards(prices, self._sport.market), itemgetter(1)):
+            quotes = [
+                Quotes(
+                    happened_at=moment,
+                    known_at=moment,
+                    source="history",
+                    match_id=match_id,
+                    market=name,
+                    books=board,
+                    standing=True,
+                )
+                for match_id, _, board in together
+            ]
+            yield Coupon(happened_at=moment, known_at=moment, quotes=tuple(quotes))
+
+
+def _playable(prices: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:
+    """Nothing is bet once play starts, so most books' closing prices do not matter."""
+    prices = prices[prices["match_id"].isin(matches["match_id"])]
+    starts = prices["match_id"].map(matches.set_index("match_id")["starts_at"])
+    closers = [book for source in CLOSING_SOURCES for book in books_behind(source)]
+    return prices[(prices["at"] < starts) | prices["book"].isin(closers)]
 
 
 def _no_sooner(events: Iterable[Event], since: datetime) -> Iterator[Event]:

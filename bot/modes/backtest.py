@@ -24,6 +24,6 @@ async def backtest(
     async with throwaway_ledger(config.currency, keep) as ledger:
         core = Core(config.betting, config.zone, scoring=scorer)
         core.bus.subscribe(Fault, log_fault)
-        engine = Engine(core, ledger, PaperVenue(core.markets, config.paper), SimulatedClock(playback.start))
+        engine = Engine(core, ledger, PaperVenue(core, config.paper), SimulatedClock(playback.start))
         await engine.run(playback.events(playback.start, frozenset()), config.opening_deposit(playback.start))
         return await statement(ledger)

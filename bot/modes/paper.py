@@ -4,6 +4,7 @@ import asyncio
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from bot.clock import WallClock
@@ -13,6 +14,7 @@ from bot.engine import Engine
 from bot.events import at
 from bot.feeds.playback import Playback
 from bot.journal import Opening, new_journal
+from bot.kill_switch import is_halted
 from bot.ledger.ledger import Ledger, ledger_path, open_ledger
 from bot.ledger.statement import Statement, statement
 from bot.ledger.teller import only_writer, taking_commands
@@ -65,8 +67,8 @@ class PaperRun:
         awaited = {bet.intent.match_id for bet in core.bankroll.bets.values() if bet.reserved}
         opening = Opening(**at(since), config=config, sports=playback.sports, booked=len(past))
         with new_journal(self._home / "journal", round(config.journal_megabytes * MEGABYTE), opening, past) as journal:
-            venue, clock = PaperVenue(core.markets, config.paper), WallClock(since, self._speed)
-            self._engine = engine = Engine(core, ledger, venue, clock, journal)
+            venue, clock = PaperVenue(core, config.paper), WallClock(since, self._speed)
+            self._engine = engine = Engine(core, ledger, venue, clock, journal, partial(is_halted, self._home))
             self._watch(core)
             if self.interrupted:
                 return False

@@ -20,7 +20,7 @@ from bot.venues.recorded import RecordedVenue
 from models.errors import UserError
 from models.events import Event
 from strategies.events import Fill
-from strategies.quotes import Quotes
+from strategies.quotes import Coupon, Quotes
 
 
 class Replay:
@@ -43,7 +43,7 @@ class Replay:
                 booked = list(islice(events, opening.booked))
                 core = Core(config.betting, config.zone, past, opening.known_at)
                 core.bus.subscribe(Fault, log_fault)
-                venue = PaperVenue(core.markets, config.paper) if self._strategy else RecordedVenue()
+                venue = PaperVenue(core, config.paper) if self._strategy else RecordedVenue()
                 engine = Engine(core, ledger, venue, clock)
                 # What a later file opens with is old news, unless a crash cut the end off the one before.
                 if not (past and self._strategy):
@@ -53,6 +53,6 @@ class Replay:
 
     async def _feed(self, events: Iterator[Event]) -> Feed:
         for event in events:
-            self.updates += isinstance(event, Quotes)
+            self.updates += len(event.quotes) if isinstance(event, Coupon) else isinstance(event, Quotes)
             if not (self._strategy and isinstance(event, Fill | BetCommand)):
                 yield event

@@ -1,5 +1,7 @@
 """The venue of a replay, whose reports are already in the journal."""
 
+from datetime import datetime
+
 from strategies.events import Fill, Intent
 
 
@@ -8,3 +10,6 @@ class RecordedVenue:
         return []
 
     reconcile = place
+
+    def due(self, before: datetime | None) -> list[Fill]:
+        return []

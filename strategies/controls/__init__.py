@@ -1,10 +1,14 @@
-"""Risk controls. Each says how much a proposed bet may risk, and the tightest one decides."""
+"""Risk controls. A gate shuts a whole market. A control says how much one bet may risk, and the tightest decides."""
 
-from strategies.controls.caps import bet_cap, cash_in_hand, day_cap, match_cap
-from strategies.controls.control import Control
-from strategies.controls.drawdown import DrawdownHalt
-from strategies.controls.prices import long_odds, outlying_price
+from strategies.controls.caps import account_balance, bet_cap, daily_loss, day_cap, match_cap, open_cap
+from strategies.controls.control import Control, Gate
+from strategies.controls.gates import ambiguous_match, in_play, stale_market
+from strategies.controls.prices import odds_range, outlying_price, size_on_offer, stale_price, unfilled_order
 
+GATES: tuple[Gate, ...] = (in_play, ambiguous_match, stale_market)
 
-def usual_controls() -> list[Control]:
-    return [DrawdownHalt(), long_odds, outlying_price, bet_cap, match_cap, day_cap, cash_in_hand]
+# The kill switch and the drawdown control remember things, so each `Staker` puts its own before these.
+CONTROLS: tuple[Control, ...] = (
+    *(daily_loss, stale_price, odds_range, outlying_price, unfilled_order),
+    *(size_on_offer, bet_cap, match_cap, day_cap, open_cap, account_balance),
+)

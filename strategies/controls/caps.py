@@ -1,21 +1,38 @@
-"""Caps on liability. Orders still in flight count in full."""
+"""Caps on liability and loss. Orders still in flight count in full."""
 
-from strategies.controls.control import Limit, Proposal
+from strategies.controls.control import Limit, Proposal, Scope
 
 
 def bet_cap(proposal: Proposal) -> Limit:
-    return Limit(proposal.base * proposal.rules.max_bet, "limit per bet reached")
+    """Adding to a bet, at any book, is still that bet."""
+    held = sum(bet.risked for bet in proposal.alike())
+    return Limit(proposal.base * proposal.rules.max_bet - held, "limit per bet reached")
 
 
 def match_cap(proposal: Proposal) -> Limit:
-    held = sum(bet.risked for bet in proposal.bankroll.on_match(proposal.match_id))
-    return Limit(proposal.base * proposal.rules.max_match - held, "limit per match reached")
+    held = sum(bet.risked for bet in proposal.bankroll.on_match(proposal.opportunity.fixture.match_id))
+    return Limit(proposal.base * proposal.rules.max_match - held, "limit per match reached", Scope.MATCH)
 
 
 def day_cap(proposal: Proposal) -> Limit:
-    held = proposal.bankroll.risked_on_day(proposal.at)
-    return Limit(proposal.base * proposal.rules.max_day - held, "limit per day reached")
+    held = proposal.bankroll.risked_on_day(proposal.opportunity.at)
+    return Limit(proposal.base * proposal.rules.max_day - held, "limit per day reached", Scope.ALL)
 
 
-def cash_in_hand(proposal: Proposal) -> Limit:
-    return Limit(proposal.bankroll.cash, "not enough cash")
+def open_cap(proposal: Proposal) -> Limit:
+    held = proposal.bankroll.liability
+    return Limit(proposal.base * proposal.rules.max_open - held, "limit on open bets reached", Scope.ALL)
+
+
+def account_balance(proposal: Proposal) -> Limit:
+    bankroll = proposal.bankroll
+    return Limit(
+        bankroll.available(proposal.offer.book), "not enough cash", Scope.BET if bankroll.accounts else Scope.ALL
+    )
+
+
+def daily_loss(proposal: Proposal) -> Limit | None:
+    """As a share of the bankroll before the day's results."""
+    lost, rules = -proposal.bankroll.profit_on_day(proposal.opportunity.at), proposal.rules
+    opening = proposal.base if rules.fixed_bankroll else proposal.base + lost
+    return Limit(0, "daily loss limit reached") if lost > 0 and lost >= opening * rules.max_daily_loss else None

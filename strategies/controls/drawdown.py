@@ -1,37 +1,62 @@
-"""After a deep fall, stop for a while."""
+"""The bankroll never falls further from its highest point than the user allowed."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from strategies.controls.control import Limit, Proposal
+from strategies.bankroll import Bankroll
+from strategies.controls.control import Limit, Proposal, Scope
 from strategies.rules import Rules
+
+HALT_AT = 0.75  # of the greatest drawdown allowed
+REASON = "drawdown limit"
 
 
 class _Mark(NamedTuple):
     peak: int = 0
-    until: datetime | None = None
+    until: datetime | None = None  # the end of the halt, if there has been one since that peak
 
     def after(self, points: list[tuple[datetime, int]], rules: Rules) -> "_Mark":
         peak, until = self
-        for at, total in points:
-            peak = max(peak, total)
-            if total <= peak * (1 - rules.max_drawdown):
-                peak, until = total, at + timedelta(days=rules.cooling_off_days)
+        for at, value in points:
+            if value >= peak:
+                peak, until = value, None
+            elif until is None and value <= peak * (1 - HALT_AT * rules.max_drawdown):
+                until = at + timedelta(days=rules.cooling_off_days)
         return _Mark(peak, until)
 
 
-class DrawdownHalt:
-    """Reads the bankroll's curve, so a halt survives a restart. Afterwards the peak starts again from the low."""
+class Drawdown:
+    """Most of the way down, betting halts to cool off. Below there, stakes shrink with the room that is left.
 
-    def __init__(self) -> None:
+    It reads the bankroll's curve, so it survives a restart, and a deposit or withdrawal is no gain or loss.
+    """
+
+    def __init__(self, bankroll: Bankroll, rules: Rules) -> None:
+        self._bankroll = bankroll
+        self._rules = rules
         self._read = 0
-        self._mark = _Mark()
+        self._final = self._mark = _Mark()
+        self._height = 1.0  # the bankroll as a share of its peak
+
+    def catch_up(self) -> None:
+        curve = self._bankroll.curve
+        if curve and not self._rules.fixed_bankroll:
+            final = curve[self._read : -1]  # the last point can still move, so it leaves no mark
+            self._final, self._read = self._final.after(final, self._rules), self._read + len(final)
+            self._mark = self._final.after(curve[-1:], self._rules)
+            self._height = curve[-1][1] / self._mark.peak if self._mark.peak > 0 else 0.0
+
+    @property
+    def taper(self) -> float:
+        """The share of its usual size that a stake gets."""
+        most = self._rules.max_drawdown
+        return min(max((self._height - 1 + most) / (most * (1 - HALT_AT)), 0.0), 1.0)
 
     def __call__(self, proposal: Proposal) -> Limit | None:
-        rules, curve = proposal.rules, proposal.bankroll.curve
-        if rules.fixed_bankroll:
+        if self._rules.fixed_bankroll:
             return None
-        final = curve[self._read : -1]  # the last point can still move, so it leaves no mark
-        self._mark, self._read = self._mark.after(final, rules), self._read + len(final)
-        until = self._mark.after(curve[-1:], rules).until
-        return Limit(0, "drawdown halt") if until and proposal.at < until else None
+        if self._mark.until and proposal.opportunity.at < self._mark.until:
+            return Limit(0, "drawdown halt")
+        # Even if every open bet loses.
+        room = 1 - (1 - self._rules.max_drawdown) / self._height if self._height > 0 else 0
+        return Limit(self._bankroll.total * room - self._bankroll.liability, REASON, Scope.ALL)

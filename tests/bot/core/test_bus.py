@@ -1,9 +1,11 @@
 import asyncio
 
+import pytest
+
 from bot.core.bus import Bus
 from bot.core.inbox import Inbox
 from models.events import Event, Fixture, Result
-from tests.builders import fixture, quotes, result
+from tests.builders import fixture, live, quotes, result
 
 
 def test_subscribers_hear_in_order_and_what_one_publishes_comes_first():
@@ -27,26 +29,33 @@ async def through(inbox, *events):
     return found
 
 
-async def test_a_backlog_keeps_each_books_newest_quote_behind_all_that_it_followed():
-    old, new = quotes(when=1, one=(2.0, 1.8), two=(2.1, 1.7)), quotes(when=2, one=(1.9, 1.9))
-    others = [quotes("other"), quotes(market="regulation"), result(match="other"), result(match="other")]
-    merged = quotes(when=2, one=(1.9, 1.9), two=(2.1, 1.7))
-    assert await through(Inbox(collapse=True), old, *others, new) == [*others, merged]
+async def test_a_backlog_keeps_the_newest_quote_behind_all_that_it_followed():
+    old, new, overtaken = live(when=1), live(when=2), live(when=3, age=9000)
+    others = [live("other"), live(source="other"), live(one=(2.0, 1.8)), result(match="other"), result(match="other")]
+    assert await through(Inbox(collapse=True), old, *others, new, overtaken) == [*others, new]
     assert await through(Inbox(collapse=False), old, *others, new) == [old, *others, new]
 
 
-async def test_the_close_does_not_give_way_to_an_in_play_quote():
-    events = [quotes(when=1), quotes(when=2, in_play=True)]
+@pytest.mark.parametrize(
+    "events",
+    [
+        [live(when=1), quotes(when=2, standing=False, in_play=True)],
+        [live(when=1, suspended=("unibet",)), live(when=2)],
+        [live(when=1, doubt="two Pliskovas"), live(when=2)],
+        [quotes(when=1), quotes(when=2)],
+    ],
+)
+async def test_the_close_a_change_of_status_and_a_files_prices_give_way_to_nothing(events):
     assert await through(Inbox(collapse=True), *events) == events
 
 
 async def test_a_full_inbox_makes_the_feed_wait_and_drops_nothing():
     inbox = Inbox(collapse=True, capacity=2)
-    for event in (fixture(), quotes(when=1), quotes(when=2)):
+    for event in (fixture(), live(when=1), live(when=2)):
         await inbox.put(event)
     waiting = asyncio.create_task(inbox.put(result()))
     await asyncio.sleep(0)
     assert not waiting.done()
     assert await inbox.get() == fixture()
     await waiting
-    assert await through(inbox) == [quotes(when=2), result()]
+    assert await through(inbox) == [live(when=2), result()]

@@ -96,7 +96,7 @@ def test_an_unusable_price_is_counted_and_takes_the_books_last_one_with_it(price
     [
         ({"one": (3.0, 1.4), "two": (3.0, 1.4), "three": (3.1, 1.38), "four": (1.01, 15.0)}, "odds too long"),
         ({"one": (1.5, 2.7), "two": (1.5, 2.7), "three": (15.0, 2.7)}, "edge too small"),
-        ({"pinnacle": (1.5, 2.7), "unibet": (2.7, 1.5)}, "price too far above the reference"),
+        ({"pinnacle": (1.5, 2.7), "unibet": (2.7, 1.5)}, "price too far from the reference"),
         ({"pinnacle": EVENS, "unibet": (2.2, 2.2)}, "edge too small"),
     ],
 )

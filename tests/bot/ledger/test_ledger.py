@@ -30,7 +30,7 @@ def sql(home, statement):
 async def engine_on(ledger, venue=None):
     config = settings()
     core = Core(config.betting, config.zone, [entry.cause for entry in await ledger.entries()])
-    return Engine(core, ledger, venue or PaperVenue(core.markets, config.paper), SimulatedClock(START))
+    return Engine(core, ledger, venue or PaperVenue(core, config.paper), SimulatedClock(START))
 
 
 async def test_the_ledger_gives_back_all_that_the_core_booked(home):

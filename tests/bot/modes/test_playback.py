@@ -63,7 +63,7 @@ async def test_a_restart_remembers_the_prices_of_open_markets(home, tour):
     history = replace(tour, prices=pd.concat([soon[sharp], later[~sharp]]))
     unbroken = await backtest(CONFIG, history_of(home, history))
     stopped = await paper(home, history_of(home, history), stop_at=lambda entry: isinstance(entry.cause, Intent))
-    assert len(stopped.bets) == 1
+    assert 0 < len(stopped.bets) < len(unbroken.bets)
     resumed = await paper(home, history_of(home, history))
     assert [bet.intent for bet in resumed.bets] == [bet.intent for bet in unbroken.bets]
 
