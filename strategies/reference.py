@@ -45,15 +45,18 @@ def reference(
     """
     for source in sources:
         if source == CONSENSUS:
-            # The sharp book is a source of its own, and `consensus` stands for having to do without it.
-            others = [book for book in board if book != judged and book not in SHARP_BOOKS]
-            if agreed := _consensus([view for book in others if (view := _view(book, board, lays, devig))]):
+            if agreed := _consensus([view for book, view in views(board, lays, devig).items() if book != judged]):
                 return Reference(source, agreed)
             continue
         for book in books_behind(source):
             if book in board and (view := _view(book, board, lays, devig)):
                 return Reference(source if source == EXCHANGE else book, view)
     return None
+
+
+def views(board: Mapping[str, Odds], lays: Mapping[str, Odds] | None, devig: Devig) -> dict[str, Probabilities]:
+    """Each sound book's fair prices. The sharp book is a source of its own, and these stand for doing without it."""
+    return {book: view for book in board if book not in SHARP_BOOKS and (view := _view(book, board, lays, devig))}
 
 
 def _view(book: str, board: Mapping[str, Odds], lays: Mapping[str, Odds] | None, devig: Devig) -> Probabilities | None:

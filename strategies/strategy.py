@@ -11,7 +11,7 @@ from strategies.events import Side
 from strategies.kelly import net_odds
 from strategies.prices import Odds, is_sound
 from strategies.quotes import Quotes
-from strategies.reference import CONSENSUS, Reference, reference
+from strategies.reference import CONSENSUS, Reference, reference, views
 from strategies.rules import Rules
 
 
@@ -66,12 +66,13 @@ class Opportunity(Struct):
     board: Mapping[str, Odds]  # the fresh back prices that can inform a reference, at the user's books or not
     lays: Mapping[str, Odds]
     open: Mapping[str, Quotes]  # the latest word from each book that the user can bet at now
-    blends: Mapping[str, Blend]  # by reference source
+    blends: Mapping[str, Blend]
     rules: Rules
     in_play: bool = False
     doubt: str = ""  # why a feed's prices may be another match's
     unmoved_since: Mapping[str, datetime] = {}  # for books whose latest word only confirmed their prices
     _references: dict[str | None, Reference | None] = {}  # by judged book; under None, one that judges them all
+    _blend: Fair | None = None
     _by_side: dict[Side, list[tuple[str, Odds, float]]] = {}
 
     def offers(self, selection: str, side: Side = Side.BACK) -> Iterator[Offer]:
@@ -95,8 +96,15 @@ class Opportunity(Struct):
 
     def fair(self, judged: str) -> Fair | None:
         """The reference, blended with the forecast if there is one to trust."""
-        found = self.reference(judged)
-        return found and Fair(*blended(found, self.forecast, self.blends))
+        if not (found := self.reference(judged)):
+            return None
+        if self.forecast is None or self.forecast.doubt or not self.blends:
+            return Fair(*blended(found, self.forecast, self.blends))
+        if self._blend is None:  # each book has its own weight in a blend, so none need be left out
+            whole, others = self.reference("") or found, views(self.board, self.lays, self.rules.devig)
+            hours = (self.fixture.starts_at - self.at).total_seconds() / 3600
+            self._blend = Fair(*blended(whole, self.forecast, self.blends, others, hours))
+        return self._blend
 
     def _lines(self, side: Side) -> list[tuple[str, Odds, float]]:
         if side not in self._by_side:

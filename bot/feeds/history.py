@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import AsyncExitStack
 from datetime import datetime
 from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from pathlib import Path
 
 import pandas as pd
@@ -15,11 +15,11 @@ from bot.core.scorer import Scorer
 from bot.events import Snapshot, at
 from bot.feeds.playback import Feed
 from bot.forecasting.snapshots import Snapshots
-from bot.forecasting.walk_forward import WalkForward
+from bot.forecasting.walk_forward import WalkForward, season_of
 from bot.history.closing import boards
 from bot.period import Period
 from models.errors import UserError
-from models.events import Event
+from models.events import Event, Market
 from models.history import History
 from models.sport import Sport
 from strategies.books import is_known
@@ -55,8 +55,8 @@ class HistoryPlayback:
             due: list[datetime] = []
             if self._uses_model:
                 last = max(self._offered["opens_at"].max().to_pydatetime(), since)
-                # In the history's first year the model is fitted up to the start, which a restart must not move.
-                start = self.start if self.start.year == since.year else since
+                # In the history's first season the model is fitted up to the start, which a restart must not move.
+                start = self.start if season_of(self._sport, self.start) == season_of(self._sport, since) else since
                 walk = WalkForward(self._home, self._sport, self._history, start, last)
                 models = await stack.enter_async_context(walk.in_background(self._step))
                 state = self._snapshots.before(self._history, since).save()
@@ -102,21 +102,21 @@ class HistoryPlayback:
             yield from _no_sooner(self._sport.fixtures(self._history, chunk), since)
 
     def _quotes(self, prices: pd.DataFrame) -> Iterator[Event]:
-        name = self._sport.market.name
-        for moment, together in groupby(boards(prices, self._sport.market), itemgetter(1)):
-            quotes = [
-                Quotes(
-                    happened_at=moment,
-                    known_at=moment,
-                    source="history",
-                    match_id=match_id,
-                    market=name,
-                    books=board,
-                    standing=True,
-                )
-                for match_id, _, board in together
-            ]
-            yield Coupon(happened_at=moment, known_at=moment, quotes=tuple(quotes))
+        markets = (self._market(prices, market) for market in self._sport.markets)
+        for moment, together in groupby(heapq.merge(*markets, key=known_at), known_at):
+            yield Coupon(happened_at=moment, known_at=moment, quotes=tuple(together))
+
+    def _market(self, prices: pd.DataFrame, market: Market) -> Iterator[Quotes]:
+        for match_id, moment, board in boards(prices, market):
+            yield Quotes(
+                happened_at=moment,
+                known_at=moment,
+                source="history",
+                match_id=match_id,
+                market=market.name,
+                books=board,
+                standing=True,
+            )
 
 
 def _playable(prices: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:
