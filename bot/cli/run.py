@@ -1,5 +1,6 @@
 """`fairline run`."""
 
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import StrategyName, day_option
+from bot.cli.options import StrategyName, day_option, listed
 from bot.cli.results import show_summary
 from bot.cli.terminal import err, out
 from bot.home import find_home
@@ -16,61 +17,114 @@ from models.errors import UserError
 if TYPE_CHECKING:
     from bot.config import Config
     from bot.feeds.playback import Playback
+    from bot.ledger.statement import Statement
+    from bot.modes.plans import Plan
 
 DAY_A_SECOND = 86_400.0
+STOPPED = "Stopped. The same command resumes."
 
 
 def command(
-    sport: Annotated[str | None, typer.Option(help="atp or wta. By default, that of the last bet.")] = None,
-    first: Annotated[date | None, day_option("--from", "By default, where it stopped, or the last season.")] = None,
+    sport: Annotated[str | None, typer.Option(metavar="S,S", help="By default, those of the last run, or all.")] = None,
+    fixtures: Annotated[bool, typer.Option("--fixtures", help="Bet on imported fixtures, and settle.")] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="As --fixtures, and again after each import.")] = False,
+    first: Annotated[date | None, day_option("--from", "By default, where it stopped, or the last year.")] = None,
     last: Annotated[date | None, day_option("--to", "By default, the end of the history.")] = None,
     journal: Annotated[Path | None, typer.Option(metavar="FILE", help="Play this journal instead of history.")] = None,
     speed: Annotated[float, typer.Option(help="Times real time. The default is a day a second.")] = DAY_A_SECOND,
     strategy: StrategyName = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Put the paper ledger aside, and start a new one.")] = False,
 ) -> None:
-    """Paper-trade history or a journal on the wall clock. Ctrl-C stops it, and the next run resumes."""
+    """Paper-trade this week's fixtures, history or a journal. Ctrl-C stops it, and the next run resumes."""
+    import asyncio
+
+    from bot.clock import WallClock
+    from bot.config import load_config, with_options
+    from bot.feeds.fixtures import upcoming
+    from bot.feeds.journal import JournalPlayback
+    from bot.ledger.statement import Statement, read_ledger
+    from bot.modes.plans import Plan, history_playback, last_plan
+
+    fixtures |= watch
+    if not 0 < speed < float("inf"):
+        raise UserError("--speed must be a number above 0.")
+    if journal and (sport or first or last or fixtures):
+        raise UserError("--journal plays the whole journal, so it takes no --sport, --from, --to or --fixtures.")
+    if fixtures and (first or last):
+        raise UserError("Fixtures are traded as they stand now, so they take no --from or --to.")
+    home = find_home()
+    config = with_options(load_config(home), strategy=strategy)
+    if journal:
+        return _play(home, config, JournalPlayback(journal), speed, fresh)
+
+    earlier = None if fresh else last_plan(home)
+    record = Statement(config.currency, []) if fresh else asyncio.run(read_ledger(home, config.currency))
+    sports = listed((sport or "").casefold()) or (earlier or Plan()).sports
+    histories = Plan(sports).histories(home)
+    waiting = sum(len(upcoming(history, WallClock().now())) for history in histories.values())
+    played_history = bool(record.bets) and not (earlier and earlier.fixtures)
+    # With no word from the user, a ledger goes on as it began: once it has reached today, it cannot go back.
+    only_fixtures = all(history.prices.empty for history in histories.values()) and any(
+        len(history.fixtures) for history in histories.values()
+    )
+    unasked = not (first or last or played_history) and (waiting or record.bets or only_fixtures)
+    if fixtures or unasked:
+        if played_history:
+            err.print("This ledger has played history, and its bankroll carries on. --fresh would start a new one.")
+        return _trade_fixtures(home, config, Plan(sports, fixtures=True), watch, fresh)
+    playback = history_playback(home, histories, (first, last), config.betting, record, err.print, bool(sport))
+    if waiting and not (first or last):
+        err.print(f"{waiting:,} imported fixtures have yet to start. To bet on them: fairline run --fixtures --fresh")
+    return _play(home, config, playback, speed, fresh, Plan(sports))
+
+
+def _play(
+    home: Path, config: "Config", playback: "Playback", speed: float, fresh: bool, plan: "Plan | None" = None
+) -> None:
     import asyncio
 
     from bot.alerts.terminal import TerminalAlerts
-    from bot.config import load_config, with_options
-    from bot.feeds.journal import JournalPlayback
     from bot.modes.paper import PaperRun
-    from bot.reports.summary import summarise
 
-    if not 0 < speed < float("inf"):
-        raise UserError("--speed must be a number above 0.")
-    if journal and (sport or first or last):
-        raise UserError("--journal plays the whole journal, so it takes no --sport, --from or --to.")
-    home = find_home()
-    config = with_options(load_config(home), strategy=strategy)
-    playback = JournalPlayback(journal) if journal else _history(home, config, sport, first, last)
-    err.print(f"Paper-trading {', '.join(playback.sports)}. No real money is at stake. Ctrl-C stops.")
-    run = PaperRun(home, config, playback, speed, partial(TerminalAlerts, out))
-    record = asyncio.run(run.trade())
-    out.print()
-    show_summary("Paper ledger so far", summarise(record))
-    err.print("Stopped. The same command resumes." if run.interrupted else "There is nothing more to play.")
+    _begin(home, f"{', '.join(playback.sports)}", fresh)
+    run = PaperRun(home, config, playback, speed, partial(TerminalAlerts, out), plan)
+    _show(asyncio.run(run.trade()))
+    err.print(STOPPED if run.interrupted else "There is nothing more to play.")
 
 
-def _history(home: Path, config: "Config", sport: str | None, first: date | None, last: date | None) -> "Playback":
+def _trade_fixtures(home: Path, config: "Config", plan: "Plan", watch: bool, fresh: bool) -> None:
     import asyncio
 
-    from bot.feeds.history import HistoryPlayback
-    from bot.forecasting.recipes import sport_at_home
+    from bot.alerts.terminal import TerminalAlerts
+    from bot.clock import WallClock
     from bot.history import store
-    from bot.ledger.statement import read_ledger
-    from bot.period import Period
-    from models.sport import find_sport
+    from bot.modes.weekend import trade_fixtures, wait_for_import
 
-    record = asyncio.run(read_ledger(home, config.currency))
-    reached, last_sport = record.reached, record.bets[-1].intent.sport if record.bets else None
-    name = (sport or last_sport or next(iter(store.sports(home)), "")).casefold()
-    if not name:
-        raise UserError("There is no history to play. Run `fairline import PATH` first, or try `fairline demo`.")
-    history = store.load(home, find_sport(name).name)
-    if history.prices.empty:
-        raise UserError(f"The {name} history has no odds to bet at. Import its odds files.")
-    latest = min(history.prices["at"].max().date(), last or date.max)
-    first = first or (min(reached.date(), latest) if reached else date(latest.year, 1, 1))
-    period = Period(first, last or date.max)
-    return HistoryPlayback(home, sport_at_home(home, name, first), history, period, config.betting, err.print)
+    _begin(home, "real fixtures", fresh)
+    with suppress(KeyboardInterrupt):
+        while True:
+            imports, alerts = store.read_manifest(home).imports, partial(TerminalAlerts, out)
+            record, interrupted = asyncio.run(trade_fixtures(home, config, plan, WallClock().now(), alerts, out.print))
+            _show(record)
+            if interrupted:
+                break
+            if not watch:
+                return
+            err.print("Waiting for the next import.")
+            wait_for_import(home, imports)
+    err.print(STOPPED)
+
+
+def _begin(home: Path, what: str, fresh: bool) -> None:
+    from bot.modes.plans import retire_ledger
+
+    if fresh and (folder := retire_ledger(home)):
+        err.print(f"The old ledger and its journals are now in {folder}.")
+    err.print(f"Paper-trading {what}. No real money is at stake. Ctrl-C stops.")
+
+
+def _show(record: "Statement") -> None:
+    from bot.reports.summary import summarise
+
+    out.print()
+    show_summary("Paper ledger so far", summarise(record))
