@@ -29,7 +29,8 @@ class History:
     `odds_draw`, `odds_b`, which are decimal odds above 1, or NaN for none.
 
     `fixtures` are matches that a file lists with no result yet, with the columns that are known before play, and
-    `fixture_prices` their odds. They are kept apart, so that nothing trains on them or takes them for void.
+    `fixture_prices` their odds. They are kept apart, so that nothing trains on them or takes them for void. Their
+    `earliest_start` is `starts_at`, or the start of the day if the file gives no time.
 
     Soccer and hockey add to `matches` the `sources` that have each, and `odds_a`, `odds_draw`, `odds_b`: the sharp
     book's first odds as published, even where `prices` leaves them out as false. To `competitors` they add the

@@ -16,6 +16,7 @@ from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
+    from bot.core.wiring import Core
     from bot.feeds.playback import Playback
     from bot.ledger.statement import Statement
     from bot.modes.plans import Plan
@@ -55,39 +56,40 @@ def command(
     home = find_home()
     config = with_options(load_config(home), strategy=strategy)
     if journal:
-        return _play(home, config, JournalPlayback(journal), speed, fresh)
+        return _play(home, config, Plan(), JournalPlayback(journal), speed, fresh)
 
-    earlier = None if fresh else last_plan(home)
+    earlier = Plan() if fresh else last_plan(home)
     record = Statement(config.currency, []) if fresh else asyncio.run(read_ledger(home, config.currency))
-    sports = listed((sport or "").casefold()) or (earlier or Plan()).sports
+    sports = listed((sport or "").casefold()) or earlier.sports
     histories = Plan(sports).histories(home)
     waiting = sum(len(upcoming(history, WallClock().now())) for history in histories.values())
-    played_history = bool(record.bets) and not (earlier and earlier.fixtures)
-    # With no word from the user, a ledger goes on as it began: once it has reached today, it cannot go back.
-    only_fixtures = all(history.prices.empty for history in histories.values()) and any(
-        len(history.fixtures) for history in histories.values()
+    # With no word from the user a ledger goes on as it began, since one that has reached today cannot go back.
+    nothing_else = all(one.prices.empty for one in histories.values()) and any(
+        len(one.fixtures) for one in histories.values()
     )
-    unasked = not (first or last or played_history) and (waiting or record.bets or only_fixtures)
-    if fixtures or unasked:
-        if played_history:
+    usual = earlier.fixtures if record.reached else bool(waiting or nothing_else)
+    if fixtures or (usual and not (first or last)):
+        if record.bets and not earlier.fixtures:
             err.print("This ledger has played history, and its bankroll carries on. --fresh would start a new one.")
         return _trade_fixtures(home, config, Plan(sports, fixtures=True), watch, fresh)
-    playback = history_playback(home, histories, (first, last), config.betting, record, err.print, bool(sport))
+    playback = history_playback(home, histories, (first, last), config.betting, record, err.print, bool(sports))
     if waiting and not (first or last):
         err.print(f"{waiting:,} imported fixtures have yet to start. To bet on them: fairline run --fixtures --fresh")
-    return _play(home, config, playback, speed, fresh, Plan(sports))
+    return _play(home, config, Plan(sports), playback, speed, fresh)
 
 
-def _play(
-    home: Path, config: "Config", playback: "Playback", speed: float, fresh: bool, plan: "Plan | None" = None
-) -> None:
+def _play(home: Path, config: "Config", plan: "Plan", playback: "Playback", speed: float, fresh: bool) -> None:
     import asyncio
 
     from bot.alerts.terminal import TerminalAlerts
     from bot.modes.paper import PaperRun
 
-    _begin(home, f"{', '.join(playback.sports)}", fresh)
-    run = PaperRun(home, config, playback, speed, partial(TerminalAlerts, out), plan)
+    def watch(core: "Core") -> None:
+        TerminalAlerts(out, core)
+        plan.follow(home, core)
+
+    _begin(home, ", ".join(playback.sports), fresh)
+    run = PaperRun(home, config, playback, speed, watch)
     _show(asyncio.run(run.trade()))
     err.print(STOPPED if run.interrupted else "There is nothing more to play.")
 

@@ -30,12 +30,11 @@ from strategies.settlement import on_result
 
 
 def upcoming(history: History, now: datetime) -> pd.DataFrame:
-    """The priced fixtures that surely have not started. One with no kick-off time may start as its day does."""
+    """The priced fixtures that surely have not started."""
     fixtures = history.fixtures
     if fixtures.empty:
         return fixtures
-    ahead = fixtures["starts_at"].where(fixtures["timed"], fixtures["day_starts_at"]) > now
-    return fixtures[ahead & fixtures["match_id"].isin(history.fixture_prices["match_id"])]
+    return fixtures[(fixtures["earliest_start"] > now) & fixtures["match_id"].isin(history.fixture_prices["match_id"])]
 
 
 class FixturesFeed:
@@ -153,7 +152,9 @@ class FixturesFeed:
     def _quotes(self, prices: pd.DataFrame) -> Iterator[Quotes]:
         market = self._sport.market
         for match_id, moment, board in boards(prices, market):
-            yield Quotes(**at(moment), source="files", match_id=match_id, market=market.name, books=board, standing=True)
+            yield Quotes(
+                **at(moment), source="files", match_id=match_id, market=market.name, books=board, standing=True
+            )
 
 
 def _day(intent: Intent) -> pd.Timestamp:

@@ -4,10 +4,12 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from functools import cache
 from pathlib import Path
 
 import msgspec
 
+from bot.core.wiring import Core
 from bot.feeds.history import HistoryPlayback
 from bot.feeds.merged import MergedPlayback
 from bot.feeds.playback import Playback
@@ -19,6 +21,7 @@ from bot.ledger.statement import Statement
 from bot.ledger.teller import only_writer
 from bot.period import Period
 from models.errors import UserError
+from models.events import Fixture
 from models.history import History
 from models.sport import find_sport
 from strategies.rules import Rules
@@ -28,9 +31,15 @@ class Plan(msgspec.Struct, frozen=True):
     sports: tuple[str, ...] = ()  # none stands for all that are imported
     fixtures: bool = False  # real matches still to come, rather than history
 
-    def keep(self, home: Path) -> None:
-        with replacing(_plan_path(home)) as draft:
-            draft.write_bytes(msgspec.json.encode(self))
+    def follow(self, home: Path, core: Core) -> None:
+        """It becomes the last plan with its first match, so a run that is refused or idle changes nothing."""
+
+        @cache
+        def keep() -> None:
+            with replacing(_plan_path(home)) as draft:
+                draft.write_bytes(msgspec.json.encode(self))
+
+        core.bus.subscribe(Fixture, lambda _: keep())
 
     def histories(self, home: Path) -> dict[str, History]:
         names = [find_sport(name).name for name in self.sports] or store.sports(home)
@@ -39,10 +48,10 @@ class Plan(msgspec.Struct, frozen=True):
         return {name: store.load(home, name) for name in names}
 
 
-def last_plan(home: Path) -> Plan | None:
+def last_plan(home: Path) -> Plan:
     with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
         return msgspec.json.decode(_plan_path(home).read_bytes(), type=Plan)
-    return None
+    return Plan()
 
 
 def history_playback(

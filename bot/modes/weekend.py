@@ -41,6 +41,7 @@ async def trade_fixtures(
 
     def watch_too(core: Core) -> None:
         watch(core)
+        plan.follow(home, core)
         core.bus.subscribe(Forecast, lambda forecast: doubts.update({forecast.match_id: forecast.doubt}))
 
     run = PaperRun(home, config, MergedPlayback(feeds), 1.0, watch_too)

@@ -36,7 +36,8 @@ def history(sport: str, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str
     prices, played = odds.prices(rows), rows["played"]
     settled = prices["match_id"].isin(rows.loc[played, "match_id"])
     matches = _matches(sport, rows[played].join(schedule(rows[played])))
-    fixtures = _table(rows[~played].join(schedule(rows)) if not played.all() else rows[:0], Billing())
+    unplayed = rows[:0] if played.all() else rows[~played].join(schedule(rows))
+    fixtures = _table(unplayed, Billing(), given=("earliest_start",))
     tally.add("Matches", len(matches))
     tally.add("Matches with odds", prices.loc[settled, "match_id"].nunique())
     tally.add("Fixtures without a result", len(fixtures))

@@ -57,6 +57,7 @@ def moments(sport: str, matches: pd.DataFrame, priced_early: pd.Series) -> dict[
         "opens_at": opens,
         "day_opens_at": day_opens.where(day_opens > opens, opens),
         "starts_at": starts,
+        "earliest_start": matches["kick_off"].fillna(day_opens),
         "known_at": ends.where(ends > starts + LONGEST_MATCH, starts + LONGEST_MATCH),
     }
     return {name: times.dt.as_unit("us") for name, times in found.items()}
