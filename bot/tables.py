@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache, reduce
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import chain, dropwhile, islice, pairwise, zip_longest
 from math import isnan, nan
 from pathlib import Path
 from typing import IO, TypeVar
@@ -153,11 +153,13 @@ def find_tables(name: str, data: bytes, marks: Collection[str], enough: int | No
 
 
 def find_headless(name: str, data: bytes, header: Sequence[str], fits: Callable[[list[str]], bool]) -> Iterator[Table]:
-    """A table under `header` for each sheet that has none, from its first row that `fits`."""
+    """A table under `header` for each sheet that has none and an early row that `fits`. A title is passed over."""
     for title, sheet in _grids(name, data):
         rows = iter(sheet)
-        if first := next((row for row in islice(rows, HEADER_WITHIN) if fits(row[1])), None):
-            yield _table(title, list(map(_heading, header)), [], chain([first], rows))
+        top = list(islice(rows, HEADER_WITHIN))
+        if any(fits(cells) for _, cells in top):
+            body = dropwhile(lambda row: 2 * sum(map(bool, row[1])) < len(header), chain(top, rows))
+            yield _table(title, list(map(_heading, header)), [], body)
 
 
 def _grids(name: str, data: bytes) -> Iterable[tuple[str, Rows]]:

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from msgspec import structs
 
-from bot.history.reading import Tally
+from bot.history.reading import Tally, translate
 from bot.history.teams.identity import identify
 from bot.history.teams.ids import match_ids
 from bot.history.teams.market import OUTCOMES, Odds
+from bot.history.teams.names import key
 from bot.history.teams.repeats import distinct
 from bot.history.teams.rows import PRICED, SIDES, UNPRICED
 from bot.history.teams.timing import is_called_off, moments, schedule
@@ -24,6 +25,8 @@ _SHARED = ("match_id", "league", "day", "opens_at", "starts_at", "known_at", *SI
 def history(sport: str, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str, str], tally: Tally) -> History:
     parts = [tables[kind] for kind in (PRICED, UNPRICED) if kind in tables]
     rows = pd.concat([part.filter(regex="^(?!odds:)") for part in parts], ignore_index=True)
+    written = {key(league): league for league in rows["league"].value_counts(ascending=True).index}
+    rows["league"] = translate(rows["league"], lambda league: written[key(league)])
     played = rows["goals_a"].notna() | rows["final_a"].notna()
     score = (100 * rows["goals_a"] + rows["goals_b"]).fillna(-1).astype(int)  # one number to compare, or -1
     rows, competitors = identify(rows.assign(played=played, score=score), aliases, tally)

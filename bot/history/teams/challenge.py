@@ -46,8 +46,9 @@ def read(source: Source, tally: Tally) -> list[Reading]:
 
 
 def _fits(cells: list[str]) -> bool:
-    """A season, six cells, a goal difference, and W, D or L."""
-    return re.fullmatch(r"\d[\d.,-]+(\|[^|]+){7}\|[WDL](\|.*)?", "|".join(map(str.strip, cells)), re.I) is not None
+    """W, D or L comes ninth, after the two scores and their difference."""
+    cells = [cell.strip().upper() for cell in cells]
+    return len(cells) in (9, 10) and cells[8] in ("W", "D", "L") and all(cell[-1:].isdigit() for cell in cells[5:8])
 
 
 def _estimated_days(cells: Cells) -> "pd.Series[pd.Timestamp]":

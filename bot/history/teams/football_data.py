@@ -27,10 +27,16 @@ _SECOND_TIERS = ("challenge league",)  # in the files of further countries, whic
 
 def read(source: Source, tally: Tally) -> list[Reading]:
     for marks in _LAYOUTS:
-        tables = [table for table in find_tables(source.name, source.data, marks) if not table.has("home_goals")]
+        tables = [table for table in find_tables(source.name, source.data, marks) if not _is_plain(table)]
         if tables:
             return [_read(Cells(table, tally), *marks[:2]) for table in tables]
+    for table in find_tables(source.name, source.data, ("div", "date")):
+        table.require(("HomeTeam", "AwayTeam"))
     return []
+
+
+def _is_plain(table: Table) -> bool:
+    return any(map(table.has, ("home_goals", "away_goals", "odds_home")))
 
 
 def _read(cells: Cells, home: str, away: str) -> Reading:

@@ -17,7 +17,7 @@ from models.teams.events import MONEYLINE
 
 _MARKS = ("vh", "team")
 _REQUIRED = ("date", "1st", "2nd", "3rd", "final")
-# The first date of each published workbook, and the years that it may be in, for one that has lost its name.
+# The first date of each published workbook, and the years that it may be in, for one whose name is lost or wrong.
 _OPENING_NIGHTS = {929: [2007], 1004: [2008, 2017], 1001: [2009, 2013], 1007: [2010, 2015, 2022], 1006: [2011]}
 _OPENING_NIGHTS |= {119: [2013], 1008: [2014], 1012: [2016, 2021], 1003: [2018], 1002: [2019], 113: [2021]}
 _ENOUGH_GAMES, _SATURDAY = 200, 5
@@ -99,13 +99,13 @@ def _days(cells: Cells) -> "pd.Series[pd.Timestamp]":
         raise UserError(f"{cells.table.name}: its dates have no year, so its games must be in order of date")
     turns = (order.diff() < -600).cumsum() - (order.diff() > 600).cumsum()
     opening = int(written.dropna().iloc[0])
-    if named := re.search(r"(?<!\d)((?:19|20)\d\d)([-_ ](?:20)?\d\d(?!\d))?", PurePath(cells.table.name).name):
-        return dated(int(named[1]) + bool(named[2] and opening < 800) + turns)
-    # Seasons that opened on one date did so on different weekdays, and Saturday is the busiest.
-    seasons = [dated(year + turns) for year in _OPENING_NIGHTS.get(opening, ())]
-    if len(written) < _ENOUGH_GAMES or not seasons:
+    named = re.search(r"(?<!\d)((?:19|20)\d\d)([-_ ](?:20)?\d\d(?!\d))?", PurePath(cells.table.name).name)
+    first_years = [int(named[1]) + bool(named[2] and opening < 800)] if named else []
+    first_years += _OPENING_NIGHTS.get(opening, []) if len(written) >= _ENOUGH_GAMES else []
+    if not first_years:
         raise UserError(f"{cells.table.name}: its dates have no year. Name it after its season, as in nhl 2016-17.xlsx")
-    return max(seasons, key=lambda days: (days.dt.weekday == _SATURDAY).sum())
+    # Seasons that opened on one date did so on different weekdays, and Saturday is the busiest.
+    return max((dated(year + turns) for year in first_years), key=lambda days: (days.dt.day_of_week == _SATURDAY).sum())
 
 
 def _line(cells: Cells, heading: str) -> pd.Series:

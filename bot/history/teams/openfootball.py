@@ -79,7 +79,7 @@ def read(source: Source, tally: Tally) -> list[Reading]:
     if not text.lstrip().startswith("{") or '"team1"' not in text:
         return []
     try:
-        season = msgspec.json.decode(text, type=_Season)
+        season = msgspec.json.decode(text, type=_Season, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise UserError(f"{source.name}: not sound openfootball JSON ({error})") from error
     matches = [match.cells() for part in (season, *season.rounds) for match in part.matches]

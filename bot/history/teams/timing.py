@@ -45,7 +45,7 @@ def moments(sport: str, matches: pd.DataFrame, priced_early: pd.Series) -> dict[
     """A match that is not `priced_early` opens at the start of its day."""
     day, zone = matches["day"], ZONES[sport]
     starts = matches["kick_off"].fillna(_utc(day + _USUAL_START[sport], zone))
-    priced = _utc(day - pd.to_timedelta(_PRICED_BEFORE[sport][day.dt.weekday], unit="h"), zone)
+    priced = _utc(day - pd.to_timedelta(_PRICED_BEFORE[sport][day.dt.day_of_week], unit="h"), zone)
     day_opens = _earlier(_utc(day, zone), starts - HOUR)
     opens = _earlier(priced, starts - HOUR).where(priced_early, day_opens)
     # Matches on an estimated day keep the order of their rows.
