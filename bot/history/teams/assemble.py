@@ -31,22 +31,22 @@ def history(sport: str, tables: Mapping[str, pd.DataFrame], aliases: Mapping[str
     score = (100 * rows["goals_a"] + rows["goals_b"]).fillna(-1).astype(int)  # one number to compare, or -1
     rows, competitors = identify(rows.assign(played=played, score=score), aliases, tally)
     rows, offers = distinct(sport, rows, parts[0].filter(regex="^odds:"), tally)
-    called_off = ~rows["played"] & is_called_off(sport, rows, rows[rows["played"]])
-    tally.add_rows("Fixtures dropped: not played as listed", rows[called_off])
-    rows = rows[~called_off].sort_values(["day", "a", "b"])
+    listed = rows[~rows["played"]]
+    called_off = listed[is_called_off(sport, listed, rows.loc[rows["played"], ["division", "day"]])]
+    tally.add_rows("Fixtures dropped: not played as listed", called_off)
+    rows = rows.drop(called_off.index).drop(columns=["event", "name_a", "name_b"]).sort_values(["day", "a", "b"])
     odds = Odds(sport, rows, offers, tally)
     rows = rows.assign(match_id=match_ids(sport, rows), **moments(sport, rows, odds.appear_early()), **odds.views())
-    prices, played = odds.prices(rows), rows["played"]
-    settled = prices["match_id"].isin(rows.loc[played, "match_id"])
-    matches = _matches(sport, rows[played].join(schedule(rows[played])))
-    unplayed = rows[:0] if played.all() else rows[~played].join(schedule(rows))
-    fixtures = _table(unplayed, Billing(), given=("earliest_start",))
+    past, upcoming = rows[rows["played"]], rows[~rows["played"]]
+    matches, prices = _matches(sport, past.join(schedule(past))), odds.prices(past)
+    fixtures = _table(
+        upcoming.join(schedule(rows)) if len(upcoming) else upcoming, Billing(), given=("earliest_start",)
+    )
     tally.add("Matches", len(matches))
-    tally.add("Matches with odds", prices.loc[settled, "match_id"].nunique())
+    tally.add("Matches with odds", prices["match_id"].nunique())
     tally.add("Fixtures without a result", len(fixtures))
     tally.add("Teams", len(competitors))
-    past, upcoming = (prices[part].reset_index(drop=True) for part in (settled, ~settled))
-    return History(sport, matches, competitors, past, fixtures, upcoming)
+    return History(sport, matches, competitors, prices, fixtures, odds.prices(upcoming))
 
 
 def _matches(sport: str, rows: pd.DataFrame) -> pd.DataFrame:

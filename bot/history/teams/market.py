@@ -80,20 +80,30 @@ class Odds:
         return self._spread(_is_whole(self._first(odds for book, odds in board.items() if book != AVERAGE)))
 
     def prices(self, matches: pd.DataFrame) -> pd.DataFrame:
-        """`matches` are the same, with their ids and moments."""
-        matches = matches.loc[self._offers.index, ["match_id", *Moment]]
+        """Of some of the same matches, which now have their ids and moments."""
+        matches = matches.loc[matches.index.isin(self._offers.index), ["match_id", *Moment]].sort_values("match_id")
+        places = self._offers.index.get_indexer(matches.index)
+        offers = [(book, market, moment) for (moment, market), board in self._boards.items() for book in board]
+        offers = sorted((offer for offer in offers if offer[0] != AVERAGE), key=lambda one: (one[0], one[1].name))
 
-        def offers(moment: Moment, market: Market, book: str, odds: np.ndarray) -> pd.DataFrame:
-            whole, given = _is_whole(odds), dict(zip(market.outcomes, odds.T, strict=True))
-            table = {"match_id": matches["match_id"], "market": market.name, "book": book, "at": matches[moment]}
-            return pd.DataFrame(table | {f"odds_{outcome}": given.get(outcome, np.nan) for outcome in OUTCOMES})[whole]
+        def rows(number: int, moment: Moment, market: Market, odds: np.ndarray) -> pd.DataFrame:
+            whole = np.flatnonzero(_is_whole(odds[places]))
+            given = dict(zip(market.outcomes, odds[places[whole]].T, strict=True))
+            table = {"at": matches[moment].array[whole], "match": whole, "offer": number}
+            return pd.DataFrame(table | {f"odds_{outcome}": given.get(outcome, np.nan) for outcome in OUTCOMES})
 
-        found = [offers(Moment.EARLIER, self._market, "", self._nothing)]
-        found += [
-            offers(*at, *book) for at, board in self._boards.items() for book in board.items() if book[0] != AVERAGE
+        # Numbers stand in for the texts until the rows are sorted, which takes a fifth of the memory.
+        found = [
+            rows(n, moment, market, self._boards[moment, market][book])
+            for n, (book, market, moment) in enumerate(offers)
         ]
-        order = ["at", "match_id", "book", "market"]
-        return pd.concat(found).sort_values(order).drop_duplicates(order, ignore_index=True)
+        table = pd.concat(found or [rows(0, Moment.EARLIER, self._market, self._nothing)])
+        table = table.sort_values(["at", "match", "offer"], ignore_index=True)
+        match, offer = table.pop("match").to_numpy(), table.pop("offer").to_numpy()
+        table.insert(0, "match_id", matches["match_id"].array.take(match))
+        table.insert(1, "market", pd.array([market.name for _, market, _ in offers], "str").take(offer))
+        table.insert(2, "book", pd.array([book for book, _, _ in offers], "str").take(offer))
+        return table
 
     def views(self) -> dict[str, pd.Series]:
         """The close is the sharp books', else the others', else the sharp books' earlier price, else the others'."""

@@ -74,11 +74,9 @@ def is_called_off(sport: str, fixtures: pd.DataFrame, results: pd.DataFrame) -> 
 
 def schedule(matches: pd.DataFrame) -> pd.DataFrame:
     """For each side, the days since its previous match, and whether that was away."""
-    visits = pd.concat({side: matches[["day", "starts_at", "match_id"]].assign(team=matches[side]) for side in "ab"})
-    visits["away"] = (visits.index.get_level_values(0) == "b").astype(float)
-    before = (
-        visits.sort_values(["starts_at", "match_id"]).groupby("team")[["day", "away"]].shift().reindex(visits.index)
-    )
+    visits = pd.concat([matches[["day", "starts_at"]].assign(away=away) for away in (0.0, 1.0)], ignore_index=True)
+    visits["team"] = pd.factorize(pd.concat([matches["a"], matches["b"]]))[0]
+    before = visits.sort_values("starts_at", kind="stable").groupby("team")[["day", "away"]].shift().sort_index()
     found = {"rest": ((visits["day"] - before["day"]) / DAY).to_numpy(), "travelled": before["away"].to_numpy()}
     pairs = {name: zip("ab", np.split(values, 2), strict=True) for name, values in found.items()}
     return pd.DataFrame({f"{name}_{side}": half for name, pair in pairs.items() for side, half in pair}, matches.index)
