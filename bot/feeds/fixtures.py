@@ -120,8 +120,15 @@ class FixturesFeed:
                 yield structs.replace(quotes, **own)
             yield structs.replace(next(self._sport.results(played)), **own)
         elif listed.empty and self._is_called_off(intent):
-            sides = {"sport": intent.sport, "a": intent.a, "b": intent.b}
-            yield Result(**at(self.start), **own, **sides, status=Status.ABANDONED, winners={})
+            yield Result(
+                **at(self.start),
+                match_id=intent.match_id,
+                sport=intent.sport,
+                a=intent.a,
+                b=intent.b,
+                status=Status.ABANDONED,
+                winners={},
+            )
 
     def _find(self, table: pd.DataFrame, intent: Intent) -> pd.DataFrame:
         """By id, or by teams and day if the fixture left the files for a while and came back under another."""

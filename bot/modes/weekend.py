@@ -66,7 +66,7 @@ def _bet(feeds: list[FixturesFeed], histories: list[History], before: Statement,
         placed = _counted(len(after.bets) - len(before.bets), "bet")
         yield f"Weighed {_counted(offered, 'fixture')}{held}, and placed {placed}."
     elif starts := [history.fixture_prices["at"].max() for history in histories if len(history.fixture_prices)]:
-        yield f"Every fixture with odds has started: the newest odds are from {max(starts):%Y-%m-%d}. Import newer ones."
+        yield f"Every fixture has started: the newest odds are from {max(starts):%Y-%m-%d}. Import newer fixtures."
     else:
         yield "No fixture with odds is waiting. Import football-data's fixtures.csv on a Friday or Tuesday evening."
 
@@ -78,7 +78,7 @@ def _settled(before: Statement, after: Statement, now: datetime) -> Iterator[str
         late = [intent.league for intent in still_open if now - intent.starts_at > timedelta(hours=OVERDUE_HOURS)]
         leagues = ", ".join(sorted({intent.league for intent in still_open}))
         overdue = f", {len(late):,} of them over {OVERDUE_HOURS} hours after the start" if late else ""
-        yield f"{_counted(len(still_open), 'bet')} still open{overdue}. To settle, import results ({leagues}) and run again."
+        yield f"{_counted(len(still_open), 'bet')} open{overdue}. To settle, import results ({leagues}) and run again."
 
 
 def _counted(count: int, thing: str) -> str:

@@ -62,4 +62,4 @@ def _estimated_days(cells: Cells) -> "pd.Series[pd.Timestamp]":
         rounds.append(playing[season][0])
     share = np.array(rounds) / np.array([max(playing[season][0], 40) for season in seasons])
     first = pd.to_datetime(years.astype("Int64").astype("str") + _FIRST_ROUND, errors="coerce")
-    return (first + share * _SEASON).dt.floor("D").dt.as_unit("us")
+    return pd.Series((first + share * _SEASON).dt.floor("D").dt.as_unit("us"))

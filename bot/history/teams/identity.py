@@ -38,7 +38,7 @@ def identify(rows: pd.DataFrame, aliases: Mapping[str, str], tally: Tally) -> tu
         )
         teams.join(_same_scores(ours, theirs))
         teams.join(_same_records(ours, theirs))
-    while teams.join(_same_opponents(visits.assign(opponent=teams.of(visits["opponent"])), spellings, teams)):
+    while teams.join(_same_opponents(visits.assign(opponent=teams.of(visits["opponent"])), teams)):
         pass
     teams.join(_alike(spellings, teams))
     visits["team"] = teams.of(visits["spelling"])
@@ -72,7 +72,7 @@ def _visits(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     visits["spelling"], visits["name"] = found["spelling"].to_numpy()[places], found["name"].array.take(places)
     visits["opponent"] = np.roll(visits["spelling"], len(rows))
     spellings = found.groupby("spelling")[["country", "club", "key"]].first()
-    return visits.drop(columns="year"), spellings.assign(core=spellings["club"].map(core))
+    return visits.drop(columns="year"), spellings
 
 
 class _Teams:
@@ -80,7 +80,9 @@ class _Teams:
 
     def __init__(self, visits: pd.DataFrame, spellings: pd.DataFrame) -> None:
         self.sets = DisjointSet(range(len(spellings)))
-        self._visits, self._cores = visits, spellings["core"].tolist()
+        self.names: list[str] = spellings["club"].tolist()
+        self.cores = list(map(core, self.names))
+        self._visits = visits
         self._places = visits.groupby("spelling").indices
 
     def of(self, spellings: pd.Series) -> np.ndarray:
@@ -92,6 +94,10 @@ class _Teams:
             if not self.sets.connected(one, other) and not self._clash(one, other):
                 self.sets.merge(one, other)
         return bool(self.sets.n_subsets < before)
+
+    def likeness(self, one: int, other: int) -> Fit | None:
+        fits = fit(self.cores[one], self.cores[other]), fit(self.cores[other], self.cores[one])
+        return min((how for how in fits if how is not None), default=None)
 
     def seen(self, spelling: int, column: str) -> np.ndarray:
         """The column's values in all of the team's visits."""
@@ -105,7 +111,7 @@ class _Teams:
         best = [self.seen(team, "origin").min() for team in (one, other)]
         if best[0] == best[1] < max(self.seen(team, "origin").max() for team in (one, other)):
             names = (self.seen(team, "spelling")[self.seen(team, "origin") == best[0]][0] for team in (one, other))
-            if fuzz.ratio(*(self._cores[name][0] for name in names)) < SAME_WORD:
+            if fuzz.ratio(*(self.cores[name][0] for name in names)) < SAME_WORD:
                 return True
         ours, theirs = (
             (self.seen(team, "day") + 10**6 * self.seen(team, "origin").astype(int))[self.seen(team, "played")]
@@ -137,7 +143,7 @@ def _same_scores(ours: pd.DataFrame, theirs: pd.DataFrame) -> Pairs:
         visits["spelling"][own.isin(np.concatenate([other - 1, other, other + 1]))].value_counts()
         for visits, own, other in zip((ours, theirs), days, days[::-1], strict=True)
     ]
-    for (one, other), count in shared[shared >= FEWEST_SHARED].to_dict().items():
+    for one, other, count in shared[shared >= FEWEST_SHARED].reset_index().to_numpy().tolist():
         if count >= SHARE * min(could[0][one], could[1][other]):
             yield one, other
 
@@ -156,7 +162,7 @@ def _same_records(ours: pd.DataFrame, theirs: pd.DataFrame) -> Pairs:
     yield from zip(same["spelling_x"].tolist(), same["spelling_y"].tolist(), strict=True)
 
 
-def _same_opponents(visits: pd.DataFrame, spellings: pd.DataFrame, teams: _Teams) -> Pairs:
+def _same_opponents(visits: pd.DataFrame, teams: _Teams) -> Pairs:
     """A team meets one opponent a day. Its two names need that twice, or once with some likeness."""
     columns = ["opponent", "day", "side"]
     visits = visits.assign(spelling=teams.of(visits["spelling"]))[visits["dated"]]
@@ -164,9 +170,9 @@ def _same_opponents(visits: pd.DataFrame, spellings: pd.DataFrame, teams: _Teams
     visits = visits[visits.groupby(columns)["spelling"].transform("nunique") > 1]
     both = visits.merge(visits, on=columns).query("spelling_x < spelling_y")
     both = both[(both["score_x"] == both["score_y"]) | ~both["played_x"] | ~both["played_y"]]
-    for (one, other), days in both.groupby(["spelling_x", "spelling_y"])["day"].nunique().to_dict().items():
-        names = spellings.at[one, "core"], spellings.at[other, "core"]
-        if days > 1 or fit(*names) is not None or fit(*names[::-1]) is not None:
+    shared = both.groupby(["spelling_x", "spelling_y"])["day"].nunique()
+    for one, other, days in shared.reset_index().to_numpy().tolist():
+        if days > 1 or teams.likeness(one, other) is not None:
             yield one, other
 
 
@@ -174,26 +180,26 @@ def _alike(spellings: pd.DataFrame, teams: _Teams) -> Pairs:
     """Spellings that share no match, where the names leave little doubt and fit nobody else."""
     found: list[tuple[int, int]] = []
     for _, local in spellings[spellings["country"] != "NHL"].groupby("country"):
-        for (one, ours), (other, theirs) in combinations(local["core"].items(), 2):
-            if ours[0][0] != theirs[0][0] and set(ours).isdisjoint(theirs):
+        for one, other in combinations(local.index.tolist(), 2):
+            ours, theirs = teams.cores[one], teams.cores[other]
+            if (ours[0][0] != theirs[0][0] and set(ours).isdisjoint(theirs)) or teams.sets.connected(one, other):
                 continue
-            fits = [how for how in (fit(ours, theirs), fit(theirs, ours)) if how is not None]
-            if fits and not teams.sets.connected(one, other) and _is_respelt(one, other, min(fits), spellings, teams):
+            if (how := teams.likeness(one, other)) is not None and _is_respelt(one, other, how, teams):
                 found.append((one, other))
     roots = pd.DataFrame([sorted((teams.sets[one], teams.sets[other])) for one, other in found]).drop_duplicates()
     rivals = roots.stack().value_counts()
     return (pair for pair in found if all(rivals[teams.sets[one]] == 1 for one in pair))
 
 
-def _is_respelt(one: int, other: int, how: Fit, spellings: pd.DataFrame, teams: _Teams) -> bool:
+def _is_respelt(one: int, other: int, how: Fit, teams: _Teams) -> bool:
     """Two sources may style a team differently. In one source, the new name must take over from the old."""
     old, new = sorted((one, other), key=lambda team: teams.seen(team, "day").min())
     last, first = teams.seen(old, "day").argmax(), teams.seen(new, "day").argmin()
     gap = teams.seen(new, "day")[first] - teams.seen(old, "day")[last]
     if set(teams.seen(one, "origin")).isdisjoint(teams.seen(other, "origin")):
         return bool(how < Fit.STYLED or (how == Fit.STYLED and gap < SEASON_AWAY))
-    extra = set(spellings.at[one, "core"]) ^ set(spellings.at[other, "core"])
-    numbers = {word for team in (one, other) for word in words(spellings.at[team, "club"]) if word.isdigit()}
+    extra = set(teams.cores[one]) ^ set(teams.cores[other])
+    numbers = {word for team in (one, other) for word in words(teams.names[team]) if word.isdigit()}
     if gap <= 0 or extra & RESERVES or numbers:
         return False
     stayed = teams.seen(old, "division")[last] == teams.seen(new, "division")[first]
@@ -222,7 +228,9 @@ def _competitors(visits: pd.DataFrame, spellings: pd.DataFrame) -> pd.DataFrame:
     latest = used.sort_values(["origin", "max", "size", "name"], ascending=[True, False, False, True])
     table = latest.drop_duplicates("team").set_index("team")[["name", "country"]]
     table["id"] = (first["country"] + " " + first["club"]).map(plain).str.replace(" ", "-")
-    others = {team: dict.fromkeys(names) for team, names in latest.groupby("team")["name"]}
+    others: dict[object, dict[str, None]] = {
+        team: dict.fromkeys(names) for team, names in latest.groupby("team")["name"]
+    }
     for team, club in first.loc[first["country"] == "NHL", "club"].items():
         others[team] |= dict.fromkeys(franchises.SPELLINGS.get(club, ()))
     table["spellings"] = [SEPARATOR.join(name.replace(SEPARATOR, " ") for name in others[team]) for team in table.index]

@@ -54,7 +54,8 @@ def _team_ids(now: pd.DataFrame, before: pd.DataFrame) -> tuple[dict[str, str], 
     owner = {spelling: team for team, spellings in _spellings(now).items() for spelling in spellings}
     became = {team: owner[spellings[0]] for team, spellings in _spellings(before).items() if spellings[0] in owner}
     kept = {new: old for old, new in sorted(became.items(), key=lambda pair: pair[0] == pair[1])}
-    ids = _numbered(pd.Series(kept | {team: team for team in now.index if team not in kept}, dtype="str")).to_dict()
+    lasting = _numbered(pd.Series(kept | {team: team for team in now.index if team not in kept}, dtype="str"))
+    ids = dict(zip(lasting.index.tolist(), lasting.tolist(), strict=True))
     return ids, {old: ids[new] for old, new in became.items()}
 
 

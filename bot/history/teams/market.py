@@ -83,27 +83,29 @@ class Odds:
         """Of some of the same matches, which now have their ids and moments."""
         matches = matches.loc[matches.index.isin(self._offers.index), ["match_id", *Moment]].sort_values("match_id")
         places = self._offers.index.get_indexer(matches.index)
-        offers = [(book, market, moment) for (moment, market), board in self._boards.items() for book in board]
-        offers = sorted((offer for offer in offers if offer[0] != AVERAGE), key=lambda one: (one[0], one[1].name))
+        offered = sorted({(book, market.name) for (_, market), board in self._boards.items() for book in board})
 
-        def rows(number: int, moment: Moment, market: Market, odds: np.ndarray) -> pd.DataFrame:
+        def rows(moment: Moment, market: Market, offer: int, odds: np.ndarray) -> pd.DataFrame:
             whole = np.flatnonzero(_is_whole(odds[places]))
             given = dict(zip(market.outcomes, odds[places[whole]].T, strict=True))
-            table = {"at": matches[moment].array[whole], "match": whole, "offer": number}
+            table = {"at": matches[moment].array[whole], "match": whole, "offer": offer}
             return pd.DataFrame(table | {f"odds_{outcome}": given.get(outcome, np.nan) for outcome in OUTCOMES})
 
-        # Numbers stand in for the texts until the rows are sorted, which takes a fifth of the memory.
+        # Numbers stand in for the texts until the rows are sorted, which saves time and memory.
         found = [
-            rows(n, moment, market, self._boards[moment, market][book])
-            for n, (book, market, moment) in enumerate(offers)
+            rows(moment, market, offered.index((book, market.name)), odds)
+            for (moment, market), board in self._boards.items()
+            for book, odds in board.items()
+            if book != AVERAGE
         ]
-        table = pd.concat(found or [rows(0, Moment.EARLIER, self._market, self._nothing)])
-        table = table.sort_values(["at", "match", "offer"], ignore_index=True)
-        match, offer = table.pop("match").to_numpy(), table.pop("offer").to_numpy()
-        table.insert(0, "match_id", matches["match_id"].array.take(match))
-        table.insert(1, "market", pd.array([market.name for _, market, _ in offers], "str").take(offer))
-        table.insert(2, "book", pd.array([book for book, _, _ in offers], "str").take(offer))
-        return table
+        table, order = (
+            pd.concat(found or [rows(Moment.EARLIER, self._market, 0, self._nothing)]),
+            ["at", "match", "offer"],
+        )
+        table = table.sort_values(order).drop_duplicates(order, ignore_index=True)
+        texts = pd.DataFrame(offered, columns=["book", "market"], dtype="str").take(table.pop("offer"))
+        ids = matches["match_id"].take(table.pop("match"))
+        return pd.concat([part.reset_index(drop=True) for part in (ids, texts[["market", "book"]], table)], axis=1)
 
     def views(self) -> dict[str, pd.Series]:
         """The close is the sharp books', else the others', else the sharp books' earlier price, else the others'."""
@@ -159,7 +161,7 @@ class Odds:
         found = fair(board[AVERAGE]) if AVERAGE in board else np.full(next(iter(board.values())).shape, np.nan)
         if (lacking := ~_is_whole(found)).any():
             views = np.ma.masked_invalid([fair(odds[lacking]) for odds in board.values()])
-            median = np.ma.median(views, axis=0).filled(np.nan)
+            median = np.ma.median(views, axis=0).filled(np.nan)  # type: ignore[no-untyped-call]
             found[lacking] = median / median.sum(axis=1, keepdims=True)
         return found
 

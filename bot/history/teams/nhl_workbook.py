@@ -1,6 +1,7 @@
 """NHL scores and moneylines in the workbooks of sportsbookreviewsonline.com: two rows a game, and no year."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -78,7 +79,9 @@ def _games(table: Table, tally: Tally) -> tuple[list[int], list[int]]:
 
 
 def _take(table: Table, places: list[int]) -> Table:
-    columns = {name: [cells[row] for row in places] if cells else () for name, cells in table.columns.items()}
+    columns: dict[str, Sequence[str]] = {
+        name: [cells[row] for row in places] if cells else () for name, cells in table.columns.items()
+    }
     return replace(table, lines=[table.lines[row] for row in places], columns=columns)
 
 
@@ -97,7 +100,7 @@ def _days(cells: Cells) -> "pd.Series[pd.Timestamp]":
     order = written.ffill()
     if (order.diff() < 0).sum() > max(1, (order.diff() > 0).sum() / 10):
         raise UserError(f"{cells.table.name}: its dates have no year, so its games must be in order of date")
-    turns = (order.diff() < -600).cumsum() - (order.diff() > 600).cumsum()
+    turns = -(order.diff() / 1200).round().fillna(0).cumsum()  # of the year
     opening = int(written.dropna().iloc[0])
     named = re.search(r"(?<!\d)((?:19|20)\d\d)([-_ ](?:20)?\d\d(?!\d))?", PurePath(cells.table.name).name)
     first_years = [int(named[1]) + bool(named[2] and opening < 800)] if named else []

@@ -35,7 +35,7 @@ def read(source: Source, tally: Tally) -> list[Reading]:
 def _read(cells: Cells) -> list[Reading]:
     leagues = cells.texts("league")
     sports = cells.texts("sport").str.casefold()
-    sports = sports.mask(sports == "", np.where(leagues.str.upper() == "NHL", "hockey", "soccer"))
+    sports = sports.mask((sports == "") & (leagues.str.upper() == "NHL"), "hockey").replace("", "soccer")
     _refuse(cells, "sport", ~sports.isin(_SPORTS), "soccer or hockey")
     hockey = sports.map(_SPORTS).astype(bool)
     tiers = cells.numbers("tier", 1, 20).fillna(0).astype(int).astype("str")

@@ -79,7 +79,7 @@ def _judge(x: Facts, y: Facts, most_moved: int, match_days: np.ndarray) -> pd.Da
     same_season = same_way & other_source & (seasons(x["day"]) == seasons(y["day"]))
     link = (gap == 0) | np.where(dated, moved | other_zone | misdated, same_season)
     cost = gap + 1.5 * ~(agree | fixture) + 0.1 * ~same_way + 100 * ~dated
-    return pd.DataFrame({"one": x["row"], "other": y["row"], "cost": cost})[link]
+    return pd.DataFrame({"one": x["row"][link], "other": y["row"][link], "cost": cost[link]})
 
 
 def _group(rows: pd.DataFrame, links: pd.DataFrame) -> np.ndarray:

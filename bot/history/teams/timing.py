@@ -77,7 +77,7 @@ def schedule(matches: pd.DataFrame) -> pd.DataFrame:
     visits = pd.concat([matches[["day", "starts_at"]].assign(away=away) for away in (0.0, 1.0)], ignore_index=True)
     visits["team"] = pd.factorize(pd.concat([matches["a"], matches["b"]]))[0]
     before = visits.sort_values("starts_at", kind="stable").groupby("team")[["day", "away"]].shift().sort_index()
-    found = {"rest": ((visits["day"] - before["day"]) / DAY).to_numpy(), "travelled": before["away"].to_numpy()}
+    found = {"rest": (visits["day"] - before["day"]).dt.days.to_numpy(float), "travelled": before["away"].to_numpy()}
     pairs = {name: zip("ab", np.split(values, 2), strict=True) for name, values in found.items()}
     return pd.DataFrame({f"{name}_{side}": half for name, pair in pairs.items() for side, half in pair}, matches.index)
 
@@ -98,7 +98,7 @@ def _earlier(one: pd.Series, other: pd.Series) -> pd.Series:
 def _utc(local: pd.Series, zone: str) -> pd.Series:
     """In the hour that the clocks repeat, the earlier moment."""
     aware = local.dt.tz_localize(zone, ambiguous=np.ones(len(local), bool), nonexistent="shift_forward")
-    return aware.dt.tz_convert("UTC").dt.as_unit("us")
+    return pd.Series(aware.dt.tz_convert("UTC").dt.as_unit("us"))
 
 
 def _minutes(time: str) -> tuple[float, float]:
