@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 def command(paths: Annotated[list[Path], typer.Argument(help="Files, folders or zips.", metavar="PATH...")]) -> None:
-    """Load history from results and odds files. Importing a file again is safe."""
+    """Load history from results and odds files. Importing a file again is safe.
+
+    Tennis: Sackmann, TennisMyLife and tennis-data.co.uk. Soccer: football-data.co.uk results and fixtures,
+    openfootball and the Soccer Prediction Challenge. Hockey: the NHL workbooks of sportsbookreviewsonline.com.
+    Any other soccer or hockey league: a CSV with date, league, home, away, home_goals and away_goals.
+    """
     from bot.history.importer import import_paths
     from bot.history.names import ALIAS_FILE
 

@@ -31,8 +31,7 @@ def import_paths(home: Path, paths: Iterable[Path], progress: Progress = lambda 
     aliases = load_aliases(home)
     with store.locked(home):
         job = _Import(home, progress)
-        for path in paths:
-            job.read(path)
+        job.read(list(paths))
         job.finish(aliases)
     return job.report
 
@@ -46,17 +45,23 @@ class _Import:
         self._sources: dict[str, dict[str, str]] = defaultdict(dict)
         self._rows: dict[str, dict[str, list[pd.DataFrame]]] = defaultdict(lambda: defaultdict(list))
 
-    def read(self, path: Path) -> None:
+    def read(self, paths: list[Path]) -> None:
+        """Notes and other strays beside the history files are passed over, however they came to be named."""
         faults: list[Unreadable] = []
         found = 0
-        for source in Walk(path, faults.append):
-            try:
-                self._take(source)
-                found += 1
-            except Unreadable as fault:
-                faults.append(fault)
+        for path in paths:
+            seen = found + len(faults)
+            for source in Walk(path, faults.append):
+                try:
+                    self._take(source)
+                    found += 1
+                except Unreadable as fault:
+                    faults.append(fault)
+            if found + len(faults) == seen:
+                faults.append(Unreadable(f"{path}: holds no history files"))
         if not found:
-            raise faults[0] if len(faults) == 1 else UserError(f"{path}: holds no history files")
+            where = f"{paths[0]}: holds" if len(paths) == 1 else "Those paths hold"
+            raise faults[0] if len(faults) == 1 else UserError(f"{where} no history files")
         self.report.skipped += map(str, faults)
 
     def finish(self, aliases: dict[str, str]) -> None:
@@ -85,7 +90,7 @@ class _Import:
             if readings := read(source, self.report.files):
                 self.report.files.add(f"Files read: {layout}", 1)
                 return readings
-        raise Unreadable(f"{source.name}: has no header of a known format ({'; '.join(READERS)})")
+        raise Unreadable(f"{source.name}: has no header of a known format (see `fairline import --help`)")
 
     def _rebuild(self, sport: str, shelf: store.Shelf, aliases: dict[str, str]) -> store.Shelf:
         rows = store.read_tables(self._home, shelf.rows)

@@ -47,7 +47,7 @@ class PaperRun:
                 if ledger.reached and ledger.reached > self._playback.end:
                     raise UserError(
                         f"The paper ledger has already reached {ledger.reached:%Y-%m-%d}, and time does not run back. "
-                        "Use `fairline backtest`, or set FAIRLINE_HOME to another folder."
+                        "Use `fairline backtest`, or add --fresh to start a new ledger."
                     )
                 while not (self.interrupted or await self._fill_a_journal(ledger)):
                     pass

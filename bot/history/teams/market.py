@@ -103,8 +103,8 @@ class Odds:
             ["at", "match", "offer"],
         )
         table = table.sort_values(order).drop_duplicates(order, ignore_index=True)
-        texts = pd.DataFrame(offered, columns=["book", "market"], dtype="str").take(table.pop("offer"))
-        ids = matches["match_id"].take(table.pop("match"))
+        texts = pd.DataFrame(offered, columns=["book", "market"], dtype="str").take(table.pop("offer").to_numpy())
+        ids = matches["match_id"].take(table.pop("match").to_numpy())
         return pd.concat([part.reset_index(drop=True) for part in (ids, texts[["market", "book"]], table)], axis=1)
 
     def views(self) -> dict[str, pd.Series]:
