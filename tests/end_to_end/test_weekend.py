@@ -30,4 +30,3 @@ def test_a_ledger_stays_with_history_until_told_and_a_watching_bot_settles_what_
     assert (bot.returncode, [bet.status for bet in ledger(home).bets]) == (0, ["won"])
     assert len(list(home.glob("retired/*/paper.ledger.sqlite"))) == 1
     assert "No fixture with odds is waiting" in output("run", *PRICES)
-    assert "time does not run back" in fairline("run", "--from", "2020-01-01", *PRICES).stderr

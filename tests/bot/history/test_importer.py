@@ -99,10 +99,18 @@ def test_folders_and_zips_are_read_by_content(imported, tmp_path, results, odds)
     assert len(imported.report.skipped) == 2
 
 
+def test_a_stray_file_is_passed_over_beside_history_and_refused_alone(home, tmp_path, results):
+    notes = tmp_path / "notes.txt"
+    notes.write_text("")
+    with pytest.raises(UserError, match=r"notes\.txt: has no header of a known format"):
+        import_paths(home, [notes])
+    assert len(import_paths(home, [notes, results]).skipped) == 1
+    assert store.sports(home) == ["atp"]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: "", "no header of a known format"),
         (lambda text: text.splitlines()[0], "no rows"),
         (lambda text: text.replace("tourney_date", "when"), "no column tourney_date"),
         (lambda text: text.replace("20210607", "soon"), "line 2: column tourney_date should hold dates, not 'soon'"),
