@@ -2,11 +2,13 @@ from math import nan
 
 import pytest
 
-from bot.events import Entry
+from bot.events import Entry, at
 from models.events import Status
+from models.teams.events import MONEYLINE, NINETY_MINUTES, REGULATION
 from strategies.bankroll import CASH, COMMISSION, WINNINGS
-from strategies.events import Side
-from tests.builders import Desk, bet, fill, hour, intent, result
+from strategies.books import usual_terms
+from strategies.events import Authority, Settlement, Side, Verdict
+from tests.builders import Desk, bet, fill, fixture, hour, intent, result
 
 
 def moved(desk, account):
@@ -94,3 +96,82 @@ def test_a_result_between_other_players_settles_nothing():
     desk = Desk(*bet(), result("a", b="charlie"))
     assert desk.bankroll.bets["m/1"].status == "open"
     assert desk.faults == ["The result of Abe Alpha v Ben Bravo names other competitors, so its bets stay open"]
+
+
+SOCCER = {"market": NINETY_MINUTES.name}
+
+
+def statuses(desk):
+    return [own.status for own in desk.bankroll.bets.values()]
+
+
+def from_the_venue(verdict, winnings, ref="m/1", **changes):
+    return Settlement(**at(hour(16)), ref=ref, verdict=verdict, winnings=winnings, by=Authority.VENUE, **changes)
+
+
+def test_a_hockey_shootout_is_a_draw_in_regulation_and_a_win_on_the_moneyline():
+    picks = [(REGULATION, "a"), (REGULATION, "draw"), (MONEYLINE, "a"), (MONEYLINE, "b")]
+    bets = [bet(ref=f"m/{n}", market=market.name, selection=pick) for n, (market, pick) in enumerate(picks)]
+    desk = Desk(*(event for own in bets for event in own), result(winners={"regulation": "draw", "moneyline": "a"}))
+    assert statuses(desk) == ["lost", "won", "won", "lost"]
+
+
+@pytest.mark.parametrize(("periods", "regulation"), [(2, "void"), (3, "won")])
+def test_an_abandonment_spares_a_market_that_was_already_decided(periods, regulation):
+    bets = *bet(market="regulation", selection="draw"), *bet(ref="m/2", market="moneyline")
+    ending = result(status=Status.ABANDONED, periods=periods, winners={"regulation": "draw", "moneyline": "a"})
+    assert statuses(Desk(*bets, ending)) == [regulation, "void"]
+
+
+@pytest.mark.parametrize(("delay", "expected"), [(11, ["won", "won"]), (24, ["void", "won"]), (96, ["void", "void"])])
+def test_a_postponement_voids_by_each_books_limit(delay, expected):
+    desk = Desk(fixture(), *bet(book="pinnacle", **SOCCER), *bet(ref="m/2", book="betfair", **SOCCER))
+    desk.see(fixture(when=2, starts=12 + delay, markets=(NINETY_MINUTES,)))
+    desk.see(*[result(when=14 + delay, winners={"90 minutes": "a"})] * 2)
+    assert (statuses(desk), desk.faults) == (expected, [])
+
+
+@pytest.mark.parametrize(("market", "last_start", "status"), [(SOCCER, 900, "void"), (SOCCER, 20, "open"), ({}, 900, "open")])
+def test_a_postponed_bet_comes_back_when_the_limit_passes_unless_the_match_does(market, last_start, status):
+    markets = {"markets": (NINETY_MINUTES,)} if market else {}
+    desk = Desk(*bet(book="pinnacle", **market), fixture(when=13, starts=900, **markets))
+    assert statuses(desk) == ["open"]
+    assert statuses(desk.see(fixture(when=15, starts=last_start, **markets), fixture("n", 25, 40))) == [status]
+
+
+def test_a_bet_still_open_after_48_hours_raises_one_alert():
+    desk = Desk(*bet(), *bet(ref="n/1"), result(match="n"), fixture("o", 59, 99))
+    assert desk.faults == []
+    [alert] = desk.see(fixture("p", 60, 99), fixture("q", 80, 99)).faults
+    assert "m/1 on Abe Alpha v Ben Bravo is still open 48 hours after the start" in alert
+
+
+@pytest.mark.parametrize(
+    ("last_word", "profit"), [(from_the_venue(Verdict.LOST, -10_00), -10_00), (result("a", revision=1), 10_00)]
+)
+def test_results_that_disagree_keep_the_bet_open_until_there_is_a_better_word(last_word, profit):
+    desk = Desk(*bet(), result("a"), result("b"), result("a"), result("b"))
+    assert (desk.profit, desk.bankroll.liability) == (0, 10_00)
+    assert desk.faults == [
+        "Results disagree (Abe Alpha won, or Ben Bravo won), so bet m/1 stays open until you settle it"
+    ]
+    assert desk.see(last_word, result("a"), result("b")).bankroll.cash == 1000_00 + profit
+
+
+def test_results_that_differ_but_settle_alike_are_no_dispute():
+    desk = Desk(*bet(**SOCCER), result(winners={"90 minutes": "b"}), result(winners={"90 minutes": "draw"}))
+    assert (statuses(desk), desk.faults) == (["lost"], [])
+
+
+def test_the_venues_figures_stand_against_any_result():
+    statement = from_the_venue(Verdict.WON, 9_99, commission=20)
+    desk = Desk(*bet(book="betfair"), *bet(ref="m/2", book="betfair"), statement, result("b", revision=5))
+    assert [own.profit for own in desk.bankroll.bets.values()] == [9_79, -10_00]
+    assert desk.see(from_the_venue(Verdict.WON, 1, "x/1")).faults == ["A settlement for x/1 fits no bet: not booked"]
+
+
+def test_a_position_nets_backs_and_lays_after_commission_whichever_side_is_listed_first():
+    desk = Desk(*bet(10_00, 2.5, book="betfair"), intent(4_00, 2.0, "m/2", book="betfair", side=Side.LAY))
+    listed, swapped = fixture(), fixture(a="bravo", b="alpha")
+    assert desk.bankroll.position(listed, listed.markets[0], usual_terms) == {"a": 10_45, "b": -6_00}
+    assert desk.bankroll.position(swapped, listed.markets[0], usual_terms) == {"a": -6_00, "b": 10_45}

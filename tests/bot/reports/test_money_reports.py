@@ -11,9 +11,12 @@ from bot.events import Entry
 from bot.ledger.statement import Statement
 from bot.reports.csv_files import write_bets
 from bot.reports.daily import daily_report
-from bot.reports.summary import summarise
+from bot.reports.summary import breakdowns, summarise
+from scipy import stats
+from strategies.events import POOL, Side
+from tests.entries import move
 from models.events import Status
-from tests.builders import EVENS, Desk, bet, fill, fixture, intent, quotes, result, trade
+from tests.builders import EVENS, START, Desk, bet, fill, fixture, intent, quotes, result, trade
 
 LONDON = ZoneInfo("Europe/London")
 FIRST = date(2021, 7, 1)
@@ -96,3 +99,49 @@ def test_alerts_tell_of_bets_settlements_and_faults_with_names_as_text():
         "14:00 WON +10.00 [red], bankroll 1,010.00",
         "20:00 LOST -10.00 [red], bankroll 990.00 | corrected result",
     ]
+
+
+def closed_at(chance, match="m"):
+    return fixture(match), quotes(match, 12, pinnacle=(0.98 / chance, 0.98 / (1 - chance)))
+
+
+def test_a_lay_gains_value_when_its_price_drifts_and_can_lose_more_than_its_stake():
+    record = record_of(*bet(10_00, 1.8, side=Side.LAY), *closed_at(0.5), result("b"))
+    summary = summarise(record)
+    assert (summary.clv, summary.closing_value, summary.expected_roi) == pytest.approx((0.1, 1, 0.01))
+    assert summarise(record_of(*bet(10_00, 6.0, side=Side.LAY), result())).roi.low == -5
+    assert daily_report(record, FIRST, LONDON).bets[0].pick == "lay Abe Alpha"
+
+
+def test_the_interval_of_clv_is_students_for_equal_stakes():
+    prices = [1.9, 2.0, 2.1, 2.2, 2.3, 2.0, 2.1, 2.2, 2.1, 2.1]
+    matches = [(*bet(10_00, own, f"{n}/1"), *closed_at(0.5, str(n)), result(match=str(n))) for n, own in enumerate(prices)]
+    found = summarise(record_of(*(event for match in matches for event in match))).clv_interval
+    expected = stats.ttest_1samp([price / 2 - 1 for price in prices], 0).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(expected, abs=1e-3)
+
+
+def test_each_breakdown_shares_out_every_bet():
+    june = {"starts_at": START - timedelta(hours=1)}
+    record = record_of(
+        *(*bet(10_00, 2.0, sport="soccer", league="E0"), *bet(20_00, 1.2, "n/1", sport="soccer", book="bwin", **june)),
+        *(*bet(5_00, 12.0, "o/1"), result(), result("b", "n"), result("b", "o")),
+    )
+    assert {by: [(name, own.profit) for name, own in groups.items()] for by, groups in breakdowns(record).items()} == {
+        "season": [("2020/21", -20), ("2021", -5), ("2021/22", 10)],
+        "league": [("E0", 10), ("SIM", -25)],
+        "book": [("bwin", -20), ("unibet", 5)],
+        "odds": [("under 1.5", -20), ("2 to 3", 10), ("5 and over", -5)],
+    }
+
+
+def test_a_day_tells_money_paid_in_from_profit_at_any_account():
+    moves = move(100_00, POOL, "unibet", 0), *bet(), result(), move(30_00, "unibet"), move(5_00, None, POOL, 30)
+    days = [daily_report(record_of(*moves), FIRST + timedelta(days), LONDON) for days in (0, 1)]
+    figures = [(day.opening_bankroll, day.deposits, day.profit, day.closing_bankroll) for day in days]
+    assert figures == [(0, 970, 10, 980), (980, 5, 0, 985)]
+
+
+def test_a_deposit_made_today_counts_from_the_start_of_a_season_played_afterwards():
+    record = record_of(move(500_00, None, POOL, when=50_000), *bet(), result())
+    assert daily_report(record, FIRST, LONDON).closing_bankroll == 1510
