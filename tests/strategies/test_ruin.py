@@ -19,12 +19,14 @@ def test_the_spread_is_the_binomials():
 
 
 def test_full_kelly_halves_a_bankroll_half_of_the_time_and_half_kelly_an_eighth():
-    half, full = simulate(COIN, COIN.p, [0.5, 1], bets=8000, paths=1000, ruin=0.1)
+    half, full = simulate(COIN, COIN.p, [0.5, 1], bets=20_000, paths=1000, ruin=0.1)
     assert (half.halves, full.halves, full.ruined) == pytest.approx((1 / 8, 1 / 2, 1 / 10), abs=0.04)
 
 
 def test_a_ruined_path_stops_and_a_cap_prevents_it():
-    [free], [capped] = (simulate(COIN, COIN.chances(0), [3], bets=500, paths=200, ruin=0.5, cap=cap) for cap in (1, 1e-3))
+    [free], [capped] = (
+        simulate(COIN, COIN.chances(0), [3], bets=500, paths=200, ruin=0.5, cap=cap) for cap in (1, 1e-3)
+    )
     assert free.ruined > 0.7
     assert 0.5 * 0.88 <= free.low <= free.median <= 0.5
     assert capped.ruined == 0

@@ -131,7 +131,9 @@ def test_a_postponement_voids_by_each_books_limit(delay, expected):
     assert (statuses(desk), desk.faults) == (expected, [])
 
 
-@pytest.mark.parametrize(("market", "last_start", "status"), [(SOCCER, 900, "void"), (SOCCER, 20, "open"), ({}, 900, "open")])
+@pytest.mark.parametrize(
+    ("market", "last_start", "status"), [(SOCCER, 900, "void"), (SOCCER, 20, "open"), ({}, 900, "open")]
+)
 def test_a_postponed_bet_comes_back_when_the_limit_passes_unless_the_match_does(market, last_start, status):
     markets = {"markets": (NINETY_MINUTES,)} if market else {}
     desk = Desk(*bet(book="pinnacle", **market), fixture(when=13, starts=900, **markets))

@@ -91,7 +91,9 @@ steps = st.one_of(
     st.builds(bet, st.integers(1, 60_00), prices, refs, book=books, side=sides, selection=picks),
     st.tuples(st.builds(intent, st.integers(1, 60_00), prices, refs, book=books, side=sides)),
     st.tuples(st.builds(fill, amounts, prices, refs, done=st.booleans())),
-    st.tuples(st.builds(result, picks, st.sampled_from("mn"), status=st.sampled_from(Status), revision=st.integers(0, 2))),
+    st.tuples(
+        st.builds(result, picks, st.sampled_from("mn"), status=st.sampled_from(Status), revision=st.integers(0, 2))
+    ),
     st.tuples(st.builds(settle, st.sampled_from(["won", "lost", "void", "cashed"]), refs, amounts)),
     st.tuples(st.builds(amend, st.none() | amounts, st.none() | prices, refs)),
     st.tuples(st.builds(move, amounts, accounts, accounts)),
@@ -115,7 +117,9 @@ def test_every_account_holds_what_its_moves_and_bets_come_to(sequence):
         causes, bets = [entry.cause for entry in desk.said(Entry)], bankroll.bets.values()
         for book in (POOL, "betfair", "bet365"):
             paid_in = sum(own.amount for own in causes if isinstance(own, Deposit) and own.book == book) + sum(
-                own.amount * ((own.target == book) - (own.source == book)) for own in causes if isinstance(own, Transfer)
+                own.amount * ((own.target == book) - (own.source == book))
+                for own in causes
+                if isinstance(own, Transfer)
             )
             earned = sum(own.profit - own.reserved for own in bets if own.account == book)
             assert bankroll.balances[cash_at(book)] == paid_in + earned

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 from rich.console import Console
+from scipy import stats
 
 from bot.alerts.terminal import TerminalAlerts
 from bot.events import Entry
@@ -12,11 +13,10 @@ from bot.ledger.statement import Statement
 from bot.reports.csv_files import write_bets
 from bot.reports.daily import daily_report
 from bot.reports.summary import breakdowns, summarise
-from scipy import stats
-from strategies.events import POOL, Side
-from tests.entries import move
 from models.events import Status
+from strategies.events import POOL, Side
 from tests.builders import EVENS, START, Desk, bet, fill, fixture, intent, quotes, result, trade
+from tests.entries import move
 
 LONDON = ZoneInfo("Europe/London")
 FIRST = date(2021, 7, 1)
@@ -115,7 +115,9 @@ def test_a_lay_gains_value_when_its_price_drifts_and_can_lose_more_than_its_stak
 
 def test_the_interval_of_clv_is_students_for_equal_stakes():
     prices = [1.9, 2.0, 2.1, 2.2, 2.3, 2.0, 2.1, 2.2, 2.1, 2.1]
-    matches = [(*bet(10_00, own, f"{n}/1"), *closed_at(0.5, str(n)), result(match=str(n))) for n, own in enumerate(prices)]
+    matches = [
+        (*bet(10_00, own, f"{n}/1"), *closed_at(0.5, str(n)), result(match=str(n))) for n, own in enumerate(prices)
+    ]
     found = summarise(record_of(*(event for match in matches for event in match))).clv_interval
     expected = stats.ttest_1samp([price / 2 - 1 for price in prices], 0).confidence_interval()
     assert (found.low, found.high) == pytest.approx(expected, abs=1e-3)
