@@ -25,7 +25,7 @@ def season():
         day, teams = date(2020, 7, 4) + timedelta(weeks=week), TEAMS[week % 6 :] + TEAMS[: week % 6]
         for place in range(3):
             goals, home = luck.choice(["1,0,H", "2,0,H", "1,1,D", "0,1,A"]), 1.9 if place else 2.7 if week == 2 else 2.2
-            prices = f"{home},3.3,3.3,1.96,3.92,3.92,{1.9 + week / 100:.2f},4,4"
+            prices = f"{home},3.3,3.3,2,4,4,{1.9 + week / 100:.2f},4,4"
             yield f"E0,{day:%d/%m/%Y},20:00,{teams[place]},{teams[-1 - place]},{goals},{prices}"
 
 
@@ -44,7 +44,9 @@ def soccer(shell, tmp_path):
 def paper(home):
     """Bet 1 is won and bet 2 is open."""
     other = fixture("n", a="charlie", a_name="[red]\x1b[2J Charlie")
-    asyncio.run(trade(home, fixture(), other, fixture("o"), quotes(), quotes("n"), quotes("o", pinnacle=EVENS), result()))
+    asyncio.run(
+        trade(home, fixture(), other, fixture("o"), quotes(), quotes("n"), quotes("o", pinnacle=EVENS), result())
+    )
 
 
 def rows(path):
@@ -53,7 +55,9 @@ def rows(path):
 
 def test_a_backtests_summary_is_what_its_csv_comes_to(shell, soccer, tmp_path):
     summary = shell.json("backtest", *PLAIN, "--csv", tmp_path / "bets.csv", "--plot", tmp_path / "plot.svg")
-    bets = [[float(row[name]) for name in ("stake", "odds", "close_p", "profit")] for row in rows(tmp_path / "bets.csv")]
+    bets = [
+        [float(row[name]) for name in ("stake", "odds", "close_p", "profit")] for row in rows(tmp_path / "bets.csv")
+    ]
     turnover, value = sum(bet[0] for bet in bets), sum(stake * (odds * p - 1) for stake, odds, p, _ in bets)
     assert summary["bets"] == len(bets) == summary["breakdowns"]["season"]["2020/21"]["bets"] == 9
     assert summary["roi"]["value"] == pytest.approx(sum(bet[3] for bet in bets) / turnover)
@@ -96,9 +100,9 @@ def test_why_explains_a_backtested_bet_and_a_refusal(shell, soccer):
     assert {
         "Ashby Town v Fenwold, E0, 2020-07-04 19:00 UTC",  # 20:00 in the UK
         "Offer Ashby Town at 2.20 with bet365 (90 minutes)",
-        "Reference 50.3%, or 1.99, from pinnacle",
-        "Edge +10.7% after commission",
-        "Stake 200.00, cut from 222.23: limit per bet reached",
+        "Reference 50.0%, or 2.00, from pinnacle",
+        "Edge +10.0% after commission",
+        "Stake 200.00, cut from 208.33: limit per bet reached",
     } <= set(shell.lines("why", "Ashby Town v Fenwold", "--day", "2020-07-04"))
     [refusal] = shell.json("why", "cordia", "--day", "2020-07-18")["decisions"]
     assert (refusal["odds"], refusal["refused"]) == (2.7, "price too far above the reference")
@@ -109,7 +113,7 @@ def test_why_takes_a_match_however_it_is_typed(shell, soccer):
     found = shell.json("why", "Ashby Town", "Fenwold")
     assert [match["title"] for match in (found["match"], *found["others"])] == [
         *("Fenwold v Ashby Town", "Ashby Town v Fenwold") * 2
-    ][1:]
+    ]
     for typed in ("fenwold vs. ASHBY TOWN", "Fen - Town", found["match"]["match_id"]):
         assert shell.json("why", typed)["match"] == found["match"]
     assert "Did you mean Dunmere?" in shell.error("why", "Dunmore")
@@ -126,7 +130,7 @@ def test_simulate_trusts_the_staked_edge_least(shell, soccer):
     assert "imagined at 2.50" in shell.json("simulate", "--bets", "10")["source"]
     shell.lines("backtest", *PLAIN)
     found = shell.json("simulate", "--bets", "200", "--fractions", "1,0.25")
-    assert [world["edge"] for world in found["worlds"]] == pytest.approx([0.1067, 0.0533, 0], abs=1e-4)
+    assert [world["edge"] for world in found["worlds"]] == pytest.approx([0.1, 0.05, 0], abs=1e-4)
     quarter, full = found["worlds"][2]["spreads"]
     assert quarter["ruined"] < 0.01 < 0.1 < full["ruined"]
 
