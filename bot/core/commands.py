@@ -14,6 +14,8 @@ from strategies.events import POOL, Authority, Deposit, Fill, MoneyEvent, Transf
 from strategies.money import pretty
 from strategies.settlement import Ruling, settle, standing
 
+LARGEST_RETURN = 10**14
+
 
 class Command(Event, frozen=True, kw_only=True):
     id: str
@@ -96,6 +98,8 @@ def _settled(command: Settle, bet: Bet) -> Ruling:
 def _amended(command: Amend, bet: Bet) -> Iterator[Fill]:
     asked = bet.intent.stake if bet.pending else bet.stake
     stake, odds = asked if command.stake is None else command.stake, command.odds or bet.odds
+    if stake * odds > LARGEST_RETURN:
+        raise UserError("That stake and those odds come to more than any book pays.")
     if bet.pending or (stake, odds) != (bet.stake, bet.odds):
         revision = bet.fill.revision + 1 if bet.fill else 1
         yield Fill(

@@ -4,6 +4,7 @@ A command for the bot waits as a file in the home. Whoever deletes that file has
 """
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 COMMANDS: dict[str, type[Command]] = {kind.__name__: kind for kind in (MoveCash, Settle, Amend)}
 POLL = 0.1  # seconds
 PATIENCE = 30.0
+UNANSWERED = "The running bot was too busy to answer, so nothing was changed. Try again."
 
 
 class Busy(UserError):
@@ -48,16 +50,14 @@ async def instruct(home: Path, config: "Config", command: Command, patience: flo
     """Returns once the command is in the ledger."""
     with suppress(Busy):
         return await _write(home, config, command)
-    asked, answer = home / "commands" / f"{command.id}.{type(command).__name__}", _answer_path(home, command.id)
-    with replacing(asked) as draft:
-        draft.write_bytes(msgspec.json.encode(command))
+    asked, answer = _ask(home, command), _answer_path(home, command.id)
     try:
-        deadline = asyncio.get_running_loop().time() + patience
+        deadline = time.monotonic() + patience
         while not answer.exists():
             with suppress(Busy):  # the bot may have stopped, before or after it did as it was told
                 return await _write(home, config, command)
-            if asyncio.get_running_loop().time() > deadline and _take(asked):
-                raise UserError("The running bot is too busy to answer, so nothing was changed. Try again.")
+            if time.monotonic() > deadline and _take(asked):
+                raise UserError(UNANSWERED)
             await asyncio.sleep(POLL)
         if refusal := answer.read_text(encoding="utf-8"):
             raise UserError(refusal)
@@ -81,17 +81,22 @@ async def _write(home: Path, config: "Config", command: Command) -> None:
 async def taking_commands(home: Path, bus: Bus, engine: "Engine", ledger: Ledger) -> AsyncIterator[None]:
     """The bot's side. Commands join its other events, so they are booked in turn and journaled."""
     answers: list[Answer] = []
+    taken: dict[str, Command] = {}
     bus.subscribe(Answer, answers.append)
+
+    def reply() -> None:
+        while answers and not ledger.due:  # only what is committed counts as done
+            answer = answers.pop(0)
+            taken.pop(answer.id, None)
+            _post(_answer_path(home, answer.id), answer.refusal.encode())
 
     async def serve() -> None:
         while True:
             await asyncio.sleep(POLL)
-            while answers and not ledger.due:  # only what is committed counts as done
-                answer = answers.pop(0)
-                with replacing(_answer_path(home, answer.id)) as draft:
-                    draft.write_text(answer.refusal, encoding="utf-8")
+            reply()
             if now := engine.reached:  # the wall clock may be ahead of events that the core has yet to see
                 for command in _waiting(home):
+                    taken[command.id] = command
                     await engine.submit(msgspec.structs.replace(command, **at(now)))
 
     task = asyncio.create_task(serve())
@@ -99,17 +104,35 @@ async def taking_commands(home: Path, bus: Bus, engine: "Engine", ledger: Ledger
         yield
     finally:
         task.cancel()
+        reply()
+        for command in taken.values():  # for whoever writes next, which may be this bot with a new journal
+            _ask(home, command)
         with suppress(asyncio.CancelledError):
             await task
+
+
+def _ask(home: Path, command: Command) -> Path:
+    path = home / "commands" / f"{command.id}.{type(command).__name__}"
+    _post(path, msgspec.json.encode(command))
+    return path
 
 
 def _waiting(home: Path) -> Iterator[Command]:
     for path in sorted(home.glob("commands/*.*")):
         if kind := COMMANDS.get(path.suffix[1:]):
             with suppress(FileNotFoundError, msgspec.DecodeError):
-                command = msgspec.json.decode(path.read_bytes(), type=kind)
-                if _take(path):
+                command, age = msgspec.json.decode(path.read_bytes(), type=kind), time.time() - path.stat().st_mtime
+                if not _take(path):
+                    continue
+                if age < 2 * PATIENCE:
                     yield command
+                else:  # whoever asked was killed, and the user may have said it again since
+                    _post(_answer_path(home, command.id), UNANSWERED.encode())
+
+
+def _post(path: Path, message: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(message)
 
 
 def _answer_path(home: Path, command_id: str) -> Path:

@@ -9,7 +9,7 @@ from bot.ledger.statement import Statement
 from bot.reports.summary import Summary, decided, roi_of, summarise
 from strategies.bankroll import CAPITAL, COMMISSION, WINNINGS, Postings
 from strategies.bets import Bet
-from strategies.events import Intent, Settlement, backing
+from strategies.events import Intent, backing
 from strategies.money import MINOR
 from strategies.returns import Roi
 
@@ -28,7 +28,7 @@ class Line(Struct):
 
 
 class Day(Struct):
-    """Amounts are in currency. `turnover` and `roi` are those of the bets won or lost on the day."""
+    """Amounts are in currency. `roi` is that of the bets decided on the day. A correction counts as its change."""
 
     day: date
     timezone: str
@@ -62,9 +62,9 @@ def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
         moved.update(entry.postings)
         profits[entry.cause.ref] += _profit(entry.postings)
     bankroll, bets = so_far.bankroll, [bet for bet in so_far.bets if bet.intent.ref in profits]
-    settled_refs = {entry.cause.ref for entry in today if isinstance(entry.cause, Settlement)}
     placed_refs = {entry.cause.ref for entry in today if isinstance(entry.cause, Intent)}
-    settled = decided([bet for bet in bets if bet.intent.ref in settled_refs])
+    eve = Statement(record.currency, [entry for own, entry in dated if own < day and entry.cause.ref in profits])
+    counted = {bet.intent.ref: bet.stake for bet in decided(eve.bets)}
     return Day(
         day=day,
         timezone=str(zone),
@@ -75,8 +75,8 @@ def daily_report(record: Statement, day: date, zone: tzinfo) -> Day:
         closing_bankroll=bankroll.total / MINOR,
         open_liability=bankroll.liability / MINOR,
         placed=sum(bet.intent.ref in placed_refs for bet in bets),
-        turnover=sum(bet.stake for bet in settled) / MINOR,
-        roi=roi_of(settled),
+        turnover=(sum(bet.stake for bet in decided(bets)) - sum(counted.values())) / MINOR,
+        roi=roi_of([bet for bet in decided(bets) if bet.intent.ref not in counted]),
         bets=[_line(bet, profits[bet.intent.ref]) for bet in bets],
         so_far=summarise(so_far),
     )

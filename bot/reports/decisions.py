@@ -8,11 +8,12 @@ from functools import cache
 from msgspec import Struct
 
 from bot.history.names import Names, words
+from bot.history.teams.names import TeamNames
 from strategies.bets import Bet
 from strategies.events import Intent, Refusal, Side, backing
 from strategies.money import MINOR
 
-BETWEEN = frozenset({"v", "vs", "versus", "at", "against"})
+BETWEEN = frozenset({"v", "vs", "vs.", "versus", "at", "against"})
 SHORTEST_PREFIX = 3
 
 Said = Intent | Refusal
@@ -77,12 +78,15 @@ def find_matches(
         return [describe(record[match_id])], []
     sides = {own: (said[-1].a_name, said[-1].b_name) for own, said in record.items()}
     everyone = {name: name for pair in sides.values() for name in pair if name}
-    names, parts = Names(everyone, aliases), [part for part in typed.split() if words(part)]
-    parts = [part for place, part in enumerate(parts) if not (place and part.casefold().strip(".") in BETWEEN)]
+    names, teams = Names(everyone, aliases), TeamNames(everyone, {}, aliases)
+    parts = [part for part in typed.split() if words(part)]
+    parts = [part for place, part in enumerate(parts) if not (place and part.casefold() in BETWEEN)]
 
     @cache
     def fitting(text: str, loosely: bool) -> set[str]:
-        return {name for name in everyone if _begins(words(text), words(name))} if loosely else set(names.find(text))
+        if loosely:
+            return {name for name in everyone if _begins(words(text), words(name))}
+        return set(names.find(text) or teams.find(text))
 
     # One name before two, and whole names before their beginnings.
     for loosely, cut in ((loosely, cut) for loosely in (False, True) for cut in range(len(parts))):
@@ -97,14 +101,9 @@ def find_matches(
 
 
 def _begins(typed: list[str], name: list[str]) -> bool:
-    """Man Utd is not found, but Man, Manchester United and Wolv are."""
+    """Djok will do for Novak Djokovic."""
     return all(
-        any(
-            one == word
-            or (min(len(one), len(word)) >= SHORTEST_PREFIX and (word.startswith(one) or one.startswith(word)))
-            for word in name
-        )
-        for one in typed
+        any(word == one or (len(one) >= SHORTEST_PREFIX and word.startswith(one)) for word in name) for one in typed
     )
 
 

@@ -114,7 +114,7 @@ def test_why_takes_a_match_however_it_is_typed(shell, soccer):
     assert [match["title"] for match in (found["match"], *found["others"])] == [
         *("Fenwold v Ashby Town", "Ashby Town v Fenwold") * 2
     ]
-    for typed in ("fenwold vs. ASHBY TOWN", "Fen - Town", found["match"]["match_id"]):
+    for typed in ("fenwold vs. ASHBY TOWN", "Fen - Town", "Fenwold United Ashby Town FC", found["match"]["match_id"]):
         assert shell.json("why", typed)["match"] == found["match"]
     assert "Did you mean Dunmere?" in shell.error("why", "Dunmore")
 

@@ -24,6 +24,7 @@ def test_a_book_with_an_account_pays_for_its_own_bets_and_keeps_their_returns():
         (move(1, "unibet", POOL), "There is only 0.00 free at unibet."),
         (move(0, None, POOL), "Give an amount above 0, and two different accounts."),
         (move(5, POOL, POOL), "Give an amount above 0, and two different accounts."),
+        (amend(10**14, 10**6), "That stake and those odds come to more than any book pays."),
         (settle("won", "x/1"), "There is no bet 'x/1'."),
         (settle("cashed", returned=20_01), "Bet m/1 can return from 0 to 20.00."),
     ],

@@ -1,5 +1,7 @@
 import asyncio
+import os
 
+import msgspec
 import pytest
 
 from bot.events import Entry
@@ -16,13 +18,19 @@ from tests.builders import fixture, hour, quotes, result, settings, trade, write
 from tests.entries import amend, move, settle
 
 
-async def test_a_running_bot_books_and_journals_the_users_entries(home, tmp_path):
+async def started(home, tmp_path):
+    """A bot that has placed a bet, and waits a year for its result."""
     playback = JournalPlayback(write_journal(tmp_path, fixture(), quotes(when=0), result(when=9000)))
     entries = asyncio.Queue()
     run = PaperRun(home, settings(), playback, 1, lambda core: core.bus.subscribe(Entry, entries.put_nowait))
     bot = asyncio.create_task(run.trade())
     for _ in ("deposit", "intent", "fill"):
         await entries.get()
+    return run, bot
+
+
+async def test_a_running_bot_books_and_journals_the_users_entries(home, tmp_path):
+    run, bot = await started(home, tmp_path)
     await instruct(home, settings(), amend(20_00))
     await asyncio.gather(*(instruct(home, settings(), own) for own in (settle("won"), move(50_00, POOL, "bwin"))))
     assert (await read_ledger(home, "GBP")).bankroll.available("unibet") == 972_00
@@ -55,3 +63,15 @@ async def test_a_command_outlives_the_bot_that_was_to_take_it(home):
         assert len(list(home.glob("commands/*"))) == 1
     await asking
     assert ((await read_ledger(home, "GBP")).bankroll.total, list(home.glob("commands/*"))) == (5_00, [])
+
+
+async def test_a_command_left_by_a_killed_process_is_not_carried_out_long_after(home, tmp_path):
+    command = move(5_00, None, POOL)
+    left = home / "commands" / f"{command.id}.MoveCash"
+    left.parent.mkdir(parents=True)
+    left.write_bytes(msgspec.json.encode(command))
+    os.utime(left, (0, 0))
+    run, bot = await started(home, tmp_path)
+    await instruct(home, settings(), move(1_00, None, POOL))
+    run.stop()
+    assert ((await bot).bankroll.capital, left.exists()) == (1001_00, False)

@@ -63,6 +63,7 @@ def test_a_day_shows_its_bets_as_they_stood_and_a_correction_as_a_change():
         ("won", 15, 0, 0),
         ("lost", -25, 0, 0),
     ]
+    assert [day.turnover for day in days] == [0, 10, 0]
 
 
 def test_daily_figures_sum_to_the_total_across_a_clock_change():
