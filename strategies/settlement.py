@@ -34,7 +34,7 @@ def stands(market: str, result: Result, terms: Terms) -> bool:
     if result.status is Status.RETIRED:
         return result.periods >= _SETS_NEEDED[terms.retirement]
     if result.status is Status.ABANDONED:
-        late_enough = market == NINETY_MINUTES.name and terms.abandonment_minutes <= 0
+        late_enough = market == NINETY_MINUTES.name and result.minutes >= terms.abandonment_minutes
         return late_enough or result.periods >= _PERIODS.get(market, inf)
     return result.status is Status.COMPLETED
 

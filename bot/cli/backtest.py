@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import BetsCsv, First, Json, Last, Leagues, SportName, StrategyName, listed, output_option
+from bot.cli.options import BetsCsv, First, Json, Last, Leagues, Plot, SportName, StrategyName, listed
 from bot.cli.results import show_breakdowns, show_comparison, show_summary
 from bot.cli.terminal import progress, show_json
 from bot.home import find_home, replacing
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from bot.config import Config
     from bot.ledger.statement import Statement
     from bot.period import Period
-
-PICTURES = (".png", ".svg", ".pdf")
 
 
 def command(
@@ -34,12 +32,15 @@ def command(
     commission: Annotated[
         str | None, typer.Option(metavar="FRACTION", help="On net winnings at every book, or at some: betfair=0.02.")
     ] = None,
+    delay: Annotated[
+        float | None, typer.Option("--bet-delay", metavar="SECONDS", help="Until an order arrives. No effect on files.")
+    ] = None,
     compare: Annotated[
         list[str] | None,
         typer.Option(metavar="CHOICES", help="Strategies, as value,price-only, or a setting, as min_edge=0.02,0.04."),
     ] = None,
     csv: BetsCsv = None,
-    plot: Annotated[Path | None, output_option("--plot", "Draw bankroll and CLV in this PNG, SVG or PDF.")] = None,
+    plot: Plot = None,
     as_json: Json = False,
 ) -> None:
     """Replay imported history through the bot, with models fitted on earlier matches only."""
@@ -48,8 +49,6 @@ def command(
     from bot.period import Period
     from bot.reports.csv_files import write_bets
 
-    if plot and plot.suffix.lower() not in PICTURES:
-        raise UserError(f"--plot takes a file name that ends in {', '.join(PICTURES)}.")
     if compare and csv:
         raise UserError("--csv holds the bets of one run, so it does not go with --compare.")
     home, period = find_home(), Period(first, last, listed(leagues))
@@ -60,6 +59,7 @@ def command(
         fixed_bankroll=fixed or None,
         slippage=slippage,
         max_stake=max_stake,
+        bet_delay_seconds=delay,
         books=listed(books) or None,
         references=listed(reference) or None,
     )

@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from msgspec import Struct, structs
 
 from bot.ledger.statement import Statement
-from models.teams.events import MARKETS
+from models.sport import find_sport
 from strategies.bets import Bet
 from strategies.events import Verdict
 from strategies.money import MINOR
@@ -98,12 +99,14 @@ def summarise(record: Statement) -> Summary:
 
 
 def _season(bet: Bet) -> str:
-    """Team sports run from July to June, and tennis by the calendar."""
-    start = bet.intent.starts_at
-    if bet.intent.sport not in MARKETS:
-        return str(start.year)
-    year = start.year - (start.month < 7)
-    return f"{year}/{(year + 1) % 100:02}"
+    start, first_month = bet.intent.starts_at, _first_month(bet.intent.sport)
+    year = start.year - (start.month < first_month)
+    return str(year) if first_month == 1 else f"{year}/{(year + 1) % 100:02}"
+
+
+@cache
+def _first_month(sport: str) -> int:
+    return find_sport(sport).first_month
 
 
 GROUPINGS: dict[str, Callable[[Bet], str]] = {

@@ -25,7 +25,7 @@ def season():
         day, teams = date(2020, 7, 4) + timedelta(weeks=week), TEAMS[week % 6 :] + TEAMS[: week % 6]
         for place in range(3):
             goals, home = luck.choice(["1,0,H", "2,0,H", "1,1,D", "0,1,A"]), 1.9 if place else 2.7 if week == 2 else 2.2
-            prices = f"{home},3.3,3.3,2,4,4,{1.9 + week / 100:.2f},4,4"
+            prices = f"{home},3,3,2,4,4,{1.9 + week / 100:.2f},4,4"
             yield f"E0,{day:%d/%m/%Y},20:00,{teams[place]},{teams[-1 - place]},{goals},{prices}"
 
 
@@ -88,9 +88,9 @@ def test_shuffled_files_and_any_speed_give_the_ledger_of_the_backtest(shell, soc
     for speed in ("2e7", "1e12"):
         lines = random.Random(speed).sample(list(season()), 30)
         monkeypatch.setenv("FAIRLINE_HOME", str(tmp_path / speed))
-        for part in (lines[:11], lines[11:]):
-            (tmp_path / "part.csv").write_text("\n".join([HEADER, *part]), encoding="utf-8")
-            shell.lines("import", tmp_path / "part.csv")
+        for name, part in (("one.csv", lines[:11]), ("two.csv", lines[11:])):
+            (tmp_path / name).write_text("\n".join([HEADER, *part]), encoding="utf-8")
+            shell.lines("import", tmp_path / name)
         shell.lines("run", *SEASON, "--speed", speed)
         assert asyncio.run(read_ledger(tmp_path / speed, "GBP")).entries == tested
 
@@ -105,7 +105,7 @@ def test_why_explains_a_backtested_bet_and_a_refusal(shell, soccer):
         "Stake 200.00, cut from 208.33: limit per bet reached",
     } <= set(shell.lines("why", "Ashby Town v Fenwold", "--day", "2020-07-04"))
     [refusal] = shell.json("why", "cordia", "--day", "2020-07-18")["decisions"]
-    assert (refusal["odds"], refusal["refused"]) == (2.7, "price too far above the reference")
+    assert (refusal["odds"], refusal["refused"]) == (2.7, "price too far from the reference")
 
 
 def test_why_takes_a_match_however_it_is_typed(shell, soccer):

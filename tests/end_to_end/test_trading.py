@@ -21,6 +21,7 @@ from bot.feeds.history import HistoryPlayback
 from bot.history import store
 from bot.ledger.statement import read_ledger
 from bot.modes.backtest import backtest
+from bot.modes.comparison import SharedForecasts, variants
 from bot.modes.replay import Replay
 from bot.period import Period
 from models.sport import find_sport
@@ -60,9 +61,9 @@ def ledger(home):
     return asyncio.run(read_ledger(home, "GBP"))
 
 
-def play(home, history, config):
+def play(home, history, config, **options):
     playback = HistoryPlayback(home, find_sport("atp"), history, Period(FIRST, LAST), config.betting, print)
-    return asyncio.run(backtest(config, playback))
+    return asyncio.run(backtest(config, playback, **options))
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +93,14 @@ def test_backtest_run_replay_and_report_agree_in_any_time_zone(home, backtested,
     assert len(rows) == replay["bets"] == alerts.count(" BET ") > 50
     assert replay["summary"] | {"breakdowns": summary["breakdowns"]} == summary
     assert summary["profit"] == report["so_far"]["profit"] == pytest.approx(sum(float(row["profit"]) for row in rows))
+
+
+def test_compared_runs_share_their_forecasts_and_equal_the_runs_alone(home, backtested):
+    history, shared = store.load(home, "atp"), SharedForecasts()
+    runs = variants(Config(), ["min_edge=0.05,0.02"]).values()
+    strict, usual = (play(home, history, config, scorer=shared) for config in runs)
+    assert len(strict.bets) < len(usual.bets)
+    assert (usual.entries, usual.refusals) == (backtested.entries, backtested.refusals)
 
 
 def test_a_bot_stopped_and_then_killed_ends_with_the_ledger_of_an_unbroken_run(home, backtested):

@@ -123,6 +123,12 @@ def test_an_abandonment_spares_a_market_that_was_already_decided(periods, regula
     assert statuses(Desk(*bets, ending)) == [regulation, "void"]
 
 
+@pytest.mark.parametrize(("minutes", "at_pinnacle"), [(84, "void"), (85, "won")])
+def test_a_soccer_match_abandoned_late_stands_only_at_pinnacle(minutes, at_pinnacle):
+    ending = result(status=Status.ABANDONED, periods=1, minutes=minutes, winners={"90 minutes": "a"})
+    assert statuses(Desk(*bet(book="pinnacle", **SOCCER), *bet(ref="m/2", **SOCCER), ending)) == [at_pinnacle, "void"]
+
+
 @pytest.mark.parametrize(("delay", "expected"), [(11, ["won", "won"]), (24, ["void", "won"]), (96, ["void", "void"])])
 def test_a_postponement_voids_by_each_books_limit(delay, expected):
     desk = Desk(fixture(), *bet(book="pinnacle", **SOCCER), *bet(ref="m/2", book="betfair", **SOCCER))
