@@ -7,7 +7,7 @@ import typer
 
 from bot.cli.accounts import Note, order, read
 from bot.cli.options import Json
-from bot.cli.terminal import out, show_json, show_table
+from bot.cli.terminal import err, out, show_json, show_table
 from bot.home import find_home
 from models.errors import UserError
 
@@ -93,7 +93,11 @@ def backup(
 
     _ledger()
     path, audit = asyncio.run(upkeep.back_up(find_home(), file))
-    _tell({"file": str(path), "entries": audit.entries}, f"Backed up {audit.entries:,} entries to {path}", as_json)
+    _tell(
+        {"file": str(path), "entries": audit.entries},
+        f"The ledger, up to entry {audit.entries:,}, is backed up to {path}",
+        as_json,
+    )
 
 
 @command.command()
@@ -106,7 +110,9 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.
 
     home = find_home()
     kept, audit = asyncio.run(upkeep.restore(home, file, load_config(home).currency))
-    said = f"Restored {audit.entries:,} entries." + (f" The ledger that was replaced is now {kept}" if kept else "")
+    said = f"Restored, up to entry {audit.entries:,}." + (
+        f" The ledger that was replaced is now {kept}" if kept else ""
+    )
     _tell({"entries": audit.entries, "replaced": kept and str(kept)}, said, as_json)
 
 
@@ -147,7 +153,10 @@ def _move(amount: str, source: str | None, target: str | None, note: str, as_jso
     if source is not None:
         _ledger()
     source, target = (None if typed is None else _account(typed, home, config) for typed in (source, target))
-    _show(order(home, config, MoveCash, note, amount=minor, source=source, target=target), as_json)
+    record = order(home, config, MoveCash, note, amount=minor, source=source, target=target)
+    _show(record, as_json)
+    if len(record.entries) == 1:
+        err.print("This opens the ledger, so `fairline run` will not add the `bankroll` setting.")
 
 
 def _account(typed: str, home: Path, config: "Config") -> str:

@@ -1,6 +1,6 @@
 """Books money events in the bankroll, and settles bets when their result comes."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from bot.core.bus import Bus
 from bot.core.commands import Answer, Command, carry_out
@@ -29,7 +29,7 @@ class Bookkeeper:
         self._terms_at = rules.terms_at
         self._held: dict[str, tuple[list[Result], Closes]] = {}  # by match
         self._overdue: set[str] = set()
-        self._next_round = datetime.min.replace(tzinfo=UTC)
+        self._next_round: datetime | None = None
 
     def on_money(self, event: MoneyEvent) -> None:
         if (postings := self._bankroll.book(event)) is not None:
@@ -64,14 +64,16 @@ class Bookkeeper:
 
     def on_time(self, event: Event) -> None:
         """Any event tells the time, which is all that a postponed or an overdue bet is waiting for."""
-        if (now := event.known_at) < self._next_round:
+        now, due = event.known_at, self._next_round
+        if due and now < due:
             return
         self._next_round = now + ROUNDS
         for bet in [bet for bet in self._bankroll.open.values() if bet.intent.starts_at < now]:
             intent = bet.intent
             if self._void_if_postponed(bet, now) or intent.ref in self._overdue:
                 continue
-            if now - self._starts_at(bet) >= timedelta(hours=OVERDUE_HOURS):
+            # After a restart, the results that were missed are yet to come.
+            if due and now - self._starts_at(bet) >= timedelta(hours=OVERDUE_HOURS):
                 self._overdue.add(intent.ref)
                 late = f"Bet {intent.ref} on {intent.title} is still open {OVERDUE_HOURS} hours after the start"
                 self._alert(now, f"{late}. `fairline bets settle` settles it")

@@ -147,6 +147,10 @@ def test_a_postponed_bet_comes_back_when_the_limit_passes_unless_the_match_does(
     assert statuses(desk.see(fixture(when=15, starts=last_start, **markets), fixture("n", 25, 40))) == [status]
 
 
+def test_a_restart_catches_up_on_results_before_it_calls_a_bet_overdue():
+    assert Desk(*bet(), fixture("n", 200, 220), result(when=200), fixture("o", 210, 220)).faults == []
+
+
 def test_a_bet_still_open_after_48_hours_raises_one_alert():
     desk = Desk(*bet(), *bet(ref="n/1"), result(match="n"), fixture("o", 59, 99))
     assert desk.faults == []
