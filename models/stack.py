@@ -35,6 +35,7 @@ class Training(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     price_share: float = 0.4
     graph_price_share: float = 0.7
     ridge: float = 300.0
+    stack_ridge: float = 300.0
     tilt_ridge: float = 1500.0
     bag: BagSettings = BagSettings()
     gnn: GnnSettings = GnnSettings()

@@ -20,7 +20,7 @@ WARM_UP = timedelta(days=90)  # until then the ratings know too little to learn 
 FEWEST_LESSONS = 300
 FOLDS = 5
 PLENTY = 25_000  # training matches, for which the bag's weight decay is chosen
-STACK_PRIOR, STACK_RIDGE = np.array([0.35, 0.55, 0.1]), 300.0
+STACK_PRIOR = np.array([0.35, 0.55, 0.1])
 
 
 class Target(NamedTuple):
@@ -66,7 +66,7 @@ def fit_stack(inputs: Inputs, target: Target, for_graph: Target, results: Target
     bag, by_bag = train_bag(odd, even, anchor, *target, _bag_for(recipe, len(odd)), recipe.seed)
     gnns, by_gnn = _fit_gnns(inputs, for_graph, recipe)
     members = np.column_stack([(linear.unseen * np.column_stack([anchor, odd])).sum(axis=1), anchor + by_bag, by_gnn])
-    stack = fit_logistic(members, *target, STACK_PRIOR, STACK_RIDGE)
+    stack = fit_logistic(members, *target, STACK_PRIOR, recipe.stack_ridge)
     # Calibrated on results alone, so that it is not left with the market's biases.
     stack *= fit_logistic((members @ stack)[:, None], *results, np.ones(1), 100.0)
     parts = {"scales": scales, "bag": bag, **gnns, "linear": {"weights": linear.whole}, "stack": {"weights": stack}}

@@ -15,11 +15,12 @@ SURPRISES = (
     *("expected", "price", "move", "handicap", "goals", "result", "half_time"),
     *("shots", "on_target", "corners", "red_cards", "ground", "ground_goals", "draws", "total", "priced"),
 )
-MEMORIES = (1.0, 4.0, 15.0, 60.0)
+MEMORIES = (1.0, 4.0, 15.0, 60.0, 200.0)
 
 SUMMER = 45.0  # days without a match
 LONGEST_BREAK = 120.0  # a longer one in a whole country is a gap in the history, and nobody's absence
 GONE = 500.0
+LATE = 12  # the power of `progress` that marks a season's closing weeks
 
 # A place is a team's or a division's. A team's last match is timed by `clock`, and a division's by `day`.
 # A division's `played` is the most that any of its teams has this season.
@@ -27,6 +28,7 @@ PLACE = np.dtype(
     [
         *((name, "f8") for name in ("day", "clock", "born", "matches", "season", "played", "length", "points", "tier")),
         ("moved", "f8"),  # tiers up, at the start of this season
+        ("arrivals", "f8", 2),  # in a division this season, from below and from above
         ("division", "i8"),
         ("overtime", "f8"),  # whether its last match went past regulation
         ("trip", "f8"),  # away matches in a row
@@ -91,6 +93,13 @@ def absence(country: Country, match: Record, side: int) -> Absence:
         if settled and peer.division == match.division and place != match.team[side]:
             peers[count], count = place, count + 1
     return Absence(min(idle, GONE) / YEAR, new, idle > SUMMER, moved, peers[:count])
+
+
+@kernel
+def progress(division: Record, day: float) -> float:
+    """How much of the season is played, going by the length of the last."""
+    played = 0.0 if new_season(division, day) else division.played
+    return float(min(played / division.length, 1.0) if division.length else 0.5)
 
 
 @kernel

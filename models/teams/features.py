@@ -9,7 +9,18 @@ from numpy.typing import NDArray
 from models.kernel import Record, kernel
 from models.learner import Records
 from models.teams import kalman
-from models.teams.country import GONE, MEMORIES, SUMMER, SURPRISES, Country, absence, idle_days, new_season
+from models.teams.country import (
+    GONE,
+    LATE,
+    MEMORIES,
+    SUMMER,
+    SURPRISES,
+    Country,
+    absence,
+    idle_days,
+    new_season,
+    progress,
+)
 from models.teams.kalman import DRAWS, GOALS, PLAY, PRICE
 from models.teams.learning import LOAD_LIFE, learn, outlook
 
@@ -20,7 +31,7 @@ PROFILE = np.dtype(
         *((name, "f4") for name in ("experience", "moved", "just_moved", "rest", "short_rest", "back_to_back")),
         *((name, "f4") for name in ("tired_away", "travelled", "trip", "overtime", "load")),
         *((name, "f4") for name in ("position", "points", "title_race", "chase", "relegation_fight", "safe")),
-        *((name, "f4") for name in ("scoring", "drawing")),
+        *((name, "f4") for name in ("doomed", "clinched", "idle_hands", "scoring", "drawing")),
         ("surprises", "f4", (len(MEMORIES), len(SURPRISES))),
     ]
 )
@@ -72,8 +83,8 @@ def _setting(country: Country, match: Record, constants: Records, out: Record) -
     out.home, out.tier = 1 - match.neutral, min(match.tier, 4)
     out.home_edge = country.means[PRICE, match.division] if division.day else constants[PRICE]["level"]
     played = 0 if new_season(division, match.day) else division.played
-    out.progress = min(played / division.length, 1.0) if division.length else 0.5
-    out.opening_weeks, out.closing_weeks = exp(-played / 4), out.progress**8
+    out.progress = progress(division, match.day)
+    out.opening_weeks, out.closing_weeks = exp(-played / 4), out.progress**LATE
     out.days_behind, out.days_covered = match.day - division.day, division.day - division.born
     pairing: Record = country.pairings[match.team[0], match.team[1]]
     back: Record = country.pairings[match.team[1], match.team[0]]
@@ -118,12 +129,16 @@ def _table(country: Country, match: Record, side: int, out: Record) -> None:
     if division.length:
         left = max(division.length - team.played, 1.0)
         late, reach = exp(-(left - 1) / 6), 1.5 * sqrt(left) + 1
-        out.title_race = late * _near(team.points, points, 1, reach)
-        out.chase = late * max(
-            _near(team.points, points, 2, reach), _near(team.points, points, len(points) // 4, reach)
-        )
-        out.relegation_fight = late * _near(team.points, points, len(points) - 3, reach)
-        out.safe = late - max(out.title_race, out.chase, out.relegation_fight)
+        # As many go down, or up, as came the other way. The chase is for a play-off or a cup's places.
+        down = int(min(max(division.arrivals[0], 1), len(points) // 4))
+        up = 1 if match.tier == 1 else int(min(max(division.arrivals[1], 1), 2))
+        title, fight = _near(team.points, points, up, reach), _near(team.points, points, len(points) - down, reach)
+        chase = max(_near(team.points, points, up + 2, reach), _near(team.points, points, up + 4, reach))
+        out.title_race, out.chase, out.relegation_fight = late * title, late * chase, late * fight
+        out.safe = late * (1 - max(title, chase, fight))
+        out.doomed = late * (1 - fight) * (team.points <= points[len(points) - down])
+        out.clinched = late * (1 - title) * (team.points >= points[up - 1])
+        out.idle_hands = out.safe * late**2
 
 
 @kernel

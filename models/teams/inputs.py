@@ -12,9 +12,10 @@ _SETTING: tuple[str, ...] = SETTING.names or ()
 # Figures whose mean over the two teams says what kind of match it is, rather than who is better.
 _SHARED = (
     *("experience", "rest", "back_to_back", "title_race", "chase", "relegation_fight", "safe", "position"),
+    *("doomed", "idle_hands"),
     *("priced_4", *(f"{name}_{length}" for name in ("draws", "total") for length in (1, 4, 15, 60))),
 )
-_GROUNDS = (*(f"ground_{length}" for length in (4, 15, 60)), "ground_goals_15", "ground_goals_60")
+_GROUNDS = (*(f"ground_{length}" for length in (4, 15, 60)), "ground_goals_60", "ground_goals_200")
 _LEADS = tuple(name for name in _OWN if not name.startswith(("ground", "priced", "draws", "total")))
 _CONTEXT = ("spread", "goals", "draws", "tier", "progress", "opening_weeks", "closing_weeks", "series", "pairing_draws")
 _SIDED = ("rating", "price_rating", "home", "pairing_price", "return_price", "pairing_goals", "return_goals")
@@ -22,7 +23,9 @@ _SIDED = ("rating", "price_rating", "home", "pairing_price", "return_price", "pa
 _PRODUCTS = (
     *(("price_rating", part) for part in ("goals", "spread", "opening_weeks", "closing_weeks", "mismatch", "series")),
     *(("home", part) for part in ("home_edge", "tier", "opening_weeks", "closing_weeks", "series", *_GROUNDS)),
-    *(("home", part) for part in ("rest", "back_to_back")),
+    *(("home", part) for part in ("rest", "back_to_back", "safe", "relegation_fight")),
+    *((figure, "unpriced") for figure in ("safe", "relegation_fight", "points")),
+    *(("price_rating", part) for part in ("safe", "relegation_fight")),
     *((figure, "unpriced") for figure in ("rating", "price_rating", "home", "moved", "experience")),
     *((f"{figure}_{length}", "unpriced") for figure in ("goals", "result", "expected") for length in (1, 4, 15, 60)),
     *((f"{figure}_{length}", "opening_weeks") for figure in ("goals", "price", "on_target") for length in (1, 4)),
@@ -38,7 +41,18 @@ _TOPICS = {
     "Head to head": ("pairing", "return"),
     "Past market prices": ("price", "move_", "handicap"),
     "Rest and travel": ("rest", "back_to_back", "tired", "travelled", "trip", "overtime", "load"),
-    "League table": ("position", "points", "title", "chase", "relegation", "safe", "moved"),
+    "League table": (
+        "position",
+        "points",
+        "title",
+        "chase",
+        "relegation",
+        "safe",
+        "doomed",
+        "clinched",
+        "idle",
+        "moved",
+    ),
     "Shots and corners": ("shots", "on_target", "corners"),
     "Recent results": ("goals", "result", "half_time", "red_cards"),
 }

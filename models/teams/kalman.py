@@ -79,7 +79,9 @@ def outlook(
     """The mean and variance of what the rating explains. `level` is the division's. Nothing is changed."""
     a, b = match.team[0], match.team[1]
     sign, ground = signs(kind, match)
-    value = expected(mean, a, aways[0], c) + sign * expected(mean, b, aways[1], c) + ground * level
+    value = (
+        expected(mean, a, aways[0], c) + sign * expected(mean, b, aways[1], c) + ground * level + freshness(match, c)
+    )
     variance = change(aways[0], c)[2] + change(aways[1], c)[2]
     if not (aways[0].new or aways[1].new):
         variance += cov[a, a] + cov[b, b] + 2 * sign * cov[a, b]
@@ -90,6 +92,11 @@ def outlook(
 def signs(kind: int, match: Record) -> tuple[float, float]:
     """How much `b`'s rating counts, and the division's."""
     return (-1.0, 1.0 - match.neutral) if kind <= PRICE else (1.0, 1.0)
+
+
+@kernel
+def freshness(match: Record, c: Record) -> float:
+    return float(c.fatigue * ((1 if match.rest[1] <= 1 else 0) - (1 if match.rest[0] <= 1 else 0)))
 
 
 @kernel
@@ -126,7 +133,7 @@ def margin(match: Record) -> float:
 
 
 @kernel
-def reading(kind: int, match: Record, c: Record) -> tuple[float, float]:
+def reading(kind: int, match: Record, late: float, c: Record) -> tuple[float, float]:
     """All that the match says of what the rating explains, and the noise in that."""
     sign = signs(kind, match)[0]
     if kind <= PRICE:
@@ -145,18 +152,18 @@ def reading(kind: int, match: Record, c: Record) -> tuple[float, float]:
     if not c.price_noise or isnan(priced):
         return (0.0, np.inf) if isnan(played) else (played, noise)
     seen = priced if isnan(played) else priced + reaction * (played - priced)
-    return seen, c.price_noise if match.close_is_sharp else c.soft_noise
+    return seen, (c.price_noise if match.close_is_sharp else c.soft_noise) + late * c.late_noise
 
 
 @kernel
-def observe(mean: Floats, cov: Floats, size: int, kind: int, match: Record, c: Record) -> None:
+def observe(mean: Floats, cov: Floats, size: int, kind: int, match: Record, late: float, c: Record) -> None:
     a, b, division = match.team[0], match.team[1], match.division
-    (sign, ground), (seen, noise) = signs(kind, match), reading(kind, match, c)
+    (sign, ground), (seen, noise) = signs(kind, match), reading(kind, match, late, c)
     link = np.empty(size)
     for i in range(size):
         link[i] = cov[a, i] + sign * cov[b, i] + ground * cov[division, i]
     spread = link[a] + sign * link[b] + ground * link[division] + noise
-    surprise = seen - (mean[a] + sign * mean[b] + ground * mean[division])
+    surprise = seen - (mean[a] + sign * mean[b] + ground * mean[division] + freshness(match, c))
     link /= sqrt(spread)  # in this form the update keeps the matrix exactly symmetric
     for i in range(size):
         mean[i] += link[i] * surprise / sqrt(spread)

@@ -8,7 +8,7 @@ from models.days import YEAR
 from models.kernel import Record, kernel
 from models.learner import Records
 from models.teams import kalman
-from models.teams.country import MEMORIES, SUMMER, Country, absence, clock, idle_days, new_season
+from models.teams.country import LATE, MEMORIES, SUMMER, Country, absence, clock, idle_days, new_season, progress
 from models.teams.kalman import DRAWS, GOALS, PRICE, RATINGS, Floats
 
 LOAD_LIFE = 6.0  # days
@@ -35,7 +35,7 @@ def rate(country: Country, kind: int, match: Record, c: Record) -> None:
         mean[division], cov[division, division] = c.level, c.level_spread
     for side in range(2):
         kalman.advance(mean, cov, size, match.team[side], absence(country, match, side), c)
-    kalman.observe(mean, cov, size, kind, match, c)
+    kalman.observe(mean, cov, size, kind, match, progress(country.places[division], match.day) ** LATE, c)
 
 
 @kernel
@@ -114,12 +114,15 @@ def _enter(country: Country, match: Record) -> None:
     division: Record = country.places[match.division]
     if new_season(division, match.day):
         division.season, division.length, division.played = match.day, division.played, 0
+        division.arrivals[:] = 0
     division.born, division.day, division.tier = division.born or match.day, match.day, match.tier
     level = match.goals[0] == match.goals[1]
     for side in range(2):
         team: Record = country.places[match.team[side]]
         if team.season != division.season or team.division != match.division:
             team.moved = team.tier - match.tier if team.matches else 1
+            if team.division != match.division and division.length:
+                division.arrivals[int(team.moved < 0)] += 1
             team.season, team.played, team.points = division.season, 0, 0
         won, idle = match.won * (1 - 2 * side), idle_days(country, team, match.day)
         team.points += (1 + (won > 0)) if level else 3 * (won > 0)

@@ -23,6 +23,8 @@ class Constants(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # The price is older than the match, so the reading is the price moved this far toward the play...
     reaction: float = 0.0
     stat_reaction: float = 0.0  # ...or this far, with statistics
+    late_noise: float = 0.0  # added to either in a season's last match, when many teams are not trying
+    fatigue: float = 0.0  # the strength lost by having played the day before
     price_scale: float = 1.0  # from the rating to the market's log-odds
     drift: float
     summer_spread: float
@@ -45,7 +47,8 @@ Ratings = tuple[Constants, Constants, Constants, Constants]  # from play, with p
 
 class Recipe(Training, frozen=True, kw_only=True):
     ratings: Ratings
-    draw_ridge: float = 100.0
+    draw_ridge: float = 300.0
+    stack_ridge: float = 30.0
     chosen_until: date = date(2015, 6, 30)
 
 
@@ -58,31 +61,33 @@ def _ratings(first: int) -> Ratings:
 
 # Soccer from play, with prices, for goals and for draws; then the same for hockey.
 _CONSTANTS: dict[str, tuple[float, ...]] = {
-    "noise": (2.02, 6, 2.7, 4.8, 4.47, 12, 4.7, 4.8),
-    "goal_weight": (0.491, 0.457, 0.5, 1, 1, 1, 1, 1),
-    "shot_weight": (0.0181, 0.0449, 0.0316, 0, 0, 0, 0, 0),
-    "target_weight": (0.0621, 0.0541, 0.0676, 0, 0, 0, 0, 0),
+    "noise": (2.2, 2.7, 2.7, 25, 4.07, 6, 4.7, 25),
+    "goal_weight": (0.491, 0.438, 0.5, 1, 1, 1, 1, 1),
+    "shot_weight": (0.0181, 0.0395, 0.0316, 0, 0, 0, 0, 0),
+    "target_weight": (0.0621, 0.0482, 0.0676, 0, 0, 0, 0, 0),
     "corner_weight": (0.0413, 0.0408, 0, 0, 0, 0, 0, 0),
-    "stat_noise": (0.68, 2, 1.5, 0, 0, 0, 0, 0),
-    "price_noise": (0, 0.0119, 0.0292, 0.00456, 0, 0.0107, 0.0207, 0),
-    "soft_noise": (0, 0.0129, 0.035, 0.0491, 0, 0.03, 0.05, 0),
+    "stat_noise": (0.68, 1, 1.5, 0, 0, 0, 0, 0),
+    "price_noise": (0, 0.0119, 0.0279, 0.00456, 0, 0.00795, 0.0207, 0),
+    "soft_noise": (0, 0.00844, 0.0324, 0.0491, 0, 0.03, 0.05, 0),
     "reaction": (0, 0.0665, 0.0918, 0.00448, 0, 0.0628, 0.0723, 0),
-    "stat_reaction": (0, 0.119, 0.129, 0, 0, 0, 0, 0),
-    "price_scale": (1, 1.73, 1, 1, 1, 0.692, 1, 1),
-    "drift": (0.0391, 0.0882, 0.0116, 0.0017, 0.0315, 0.0956, 0.0637, 0.001),
-    "summer_spread": (0.0195, 0.0154, 0.00215, 5.39e-05, 0.05, 0.00833, 0.00108, 0.001),
-    "summer_pull": (0.0677, 0.117, 0.141, 0.364, 0.23, 0.416, 0.218, 0.2),
-    "move_spread": (0.0146, 0.02, 0.00207, 0.000201, 0.03, 0.03, 0.02, 0.002),
-    "move_pull": (0.187, 0.332, 0.568, 0.568, 0.5, 0.5, 0.4, 0.4),
-    "promoted": (0.441, 0.38, 0, 0, 0, 0, 0, 0),
+    "stat_reaction": (0, 0.124, 0.129, 0, 0, 0, 0, 0),
+    "late_noise": (0, 0.0277, 0.0293, 0.00225, 0, 0.01, 0, 0),
+    "fatigue": (0, 0, 0, 0, 0.166, 0.192, 0, 0),
+    "price_scale": (1, 1.72, 1, 1, 1, 0.681, 1, 1),
+    "drift": (0.0391, 0.0916, 0.0118, 0.0017, 0.0299, 0.0903, 0.0637, 0.0002),
+    "summer_spread": (0.0195, 0.00514, 0.00104, 1.05e-05, 0.0437, 0.00833, 0.00108, 0.0001),
+    "summer_pull": (0.08, 0.0697, 0.141, 0.364, 0.261, 0.364, 0.218, 0.2),
+    "move_spread": (0.0146, 0.0121, 0.00146, 0.000201, 0.03, 0.03, 0.02, 0.002),
+    "move_pull": (0.187, 0.234, 0.568, 0.461, 0.5, 0.5, 0.4, 0.4),
+    "promoted": (0.441, 0.397, 0, 0, 0, 0, 0, 0),
     "relegated": (0.37, 0.333, 0, 0, 0, 0, 0, 0),
-    "debut_spread": (0.119, 0.0418, 0.00912, 0.0014, 0.2, 0.2, 0.05, 0.002),
+    "debut_spread": (0.119, 0.0512, 0.00769, 0.0014, 0.2, 0.2, 0.05, 0.0002),
     "debut": (0.274, 0.232, 0, 0, 0.5, 0.5, 0, 0),
-    "level": (0.38, 0.38, 2.6, -0.25, 0.25, 0.25, 5.4, -0.4),
-    "level_spread": (0.005, 0.005, 0.05, 0.01, 0.005, 0.005, 0.1, 0.005),
-    "level_drift": (0.00072, 0.001, 0.0323, 0.00805, 5.39e-05, 0.00149, 0.0285, 0.001),
-    "scale": (1.55, 1.7, 1, 1, 0.818, 0.7, 1, 1),
-    "caution": (1.25, 2.41, 0, 0, 0.633, 5.58, 0, 0),
+    "level": (0.42, 0.42, 2.6, -0.25, 0.25, 0.25, 5.4, -0.4),
+    "level_spread": (0.02, 0.02, 0.1, 0.04, 0.005, 0.005, 0.1, 0.005),
+    "level_drift": (0.00072, 0.000694, 0.0364, 0.00964, 1.89e-05, 0.00211, 0.0285, 0.001),
+    "scale": (1.55, 1.71, 1, 1, 0.83, 0.7, 1, 1),
+    "caution": (1.25, 2.82, 0, 0, 0.633, 7.47, 0, 0),
 }
 
 BUILT_IN = {
@@ -92,10 +97,18 @@ BUILT_IN = {
         half_life=4.0,
         price_share=0.9,
         graph_price_share=0.9,
-        ridge=100.0,
+        ridge=150.0,
         tilt_ridge=300.0,
-        bag=BagSettings(decay=0.1),
+        bag=BagSettings(decay=0.15),
         gnn=GnnSettings(epochs=3),
     ),
-    "hockey": Recipe(ratings=_ratings(4), price_share=0.8, graph_price_share=0.9, gnn=GnnSettings(epochs=3)),
+    "hockey": Recipe(
+        ratings=_ratings(4),
+        price_share=0.9,
+        graph_price_share=0.9,
+        ridge=1500.0,
+        draw_ridge=3000.0,
+        bag=BagSettings(decay=1.5),
+        gnn=GnnSettings(epochs=4),
+    ),
 }
