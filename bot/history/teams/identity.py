@@ -236,7 +236,7 @@ def _competitors(visits: pd.DataFrame, spellings: pd.DataFrame) -> pd.DataFrame:
     table["spellings"] = [SEPARATOR.join(name.replace(SEPARATOR, " ") for name in others[team]) for team in table.index]
     # Of namesakes in two countries, the one in the better source keeps the plain name.
     table = table.loc[first.index]
-    table["name"] = table["name"].mask(
-        table["name"].map(key).duplicated(), table["name"] + " (" + table["country"] + ")"
-    )
+    owners = {key(name): team for team in reversed(table.index) for name in others[team]}
+    taken = table["name"].map(key).map(owners) != table.index
+    table["name"] = table["name"].mask(taken, table["name"] + " (" + table["country"] + ")")
     return table.astype("str")

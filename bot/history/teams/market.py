@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
+from bot.history.devig import power_rows
 from bot.history.reading import Tally
 from models.events import Market
 from models.teams.events import MARKETS
@@ -35,14 +36,9 @@ def odds_column(moment: Moment, market: Market, book: str, outcome: str) -> str:
 
 
 def fair(odds: np.ndarray) -> np.ndarray:
-    """`strategies.prices.power` for a row of odds a match. NaN where they are missing or unsound."""
-    sound = _is_sound(odds)
-    logs, exponent = -np.log(odds[sound]), np.ones((sound.sum(), 1))
-    for _ in range(7):
-        chances = np.exp(exponent * logs)
-        exponent -= (chances.sum(axis=1, keepdims=True) - 1) / (chances * logs).sum(axis=1, keepdims=True)
-    found = np.full(odds.shape, np.nan)
-    found[sound] = np.exp(exponent * logs)
+    """The chances in a row of odds a match. NaN where they are missing or unsound."""
+    sound, found = _is_sound(odds), np.full(odds.shape, np.nan)
+    found[sound] = power_rows(odds[sound])
     return found
 
 

@@ -1,6 +1,6 @@
 """Finding teams by their names as people, feeds and files write them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 
 from bot.history.names import Words, words
@@ -18,11 +18,20 @@ _STYLES = """
 united city town county rovers wanderers athletic albion hotspur argyle alexandra stanley thistle wednesday north end
 borussia bayer eintracht werder real deportivo sporting olympique stade racing hellas
 """
-_SHORT_FORMS = {"utd": "united", "rvs": "rovers", "weds": "wednesday", "sth": "south", "saint": "st"}
-_SHORT_FORMS |= {"munchen": "munich", "cologne": "koln", "ny": "new york", "la": "los angeles"}
-_NICKNAMES = {"spurs": "tottenham", "barca": "barcelona", "psg": "paris sg", "habs": "canadiens"}
-_NICKNAMES |= {"atletico madrid": "ath madrid", "inter milan": "inter", "paris st germain": "paris sg"}
-_NICKNAMES |= {"wolverhampton": "wolves", "wolverhampton wanderers": "wolves"}
+_SHORT_FORMS = {
+    "utd": "united",
+    "rvs": "rovers",
+    "wed": "wednesday",
+    "weds": "wednesday",
+    "sth": "south",
+    "saint": "st",
+}
+_SHORT_FORMS |= {"munchen": "munich", "cologne": "koln", "mk": "milton keynes", "ny": "new york", "la": "los angeles"}
+# Famous clubs whose usual names cannot be worked out from those in the files.
+_NICKNAMES = {"spurs": "tottenham", "wolverhampton": "wolves", "wolverhampton wanderers": "wolves", "habs": "canadiens"}
+_NICKNAMES |= {"barca": "barcelona", "atletico madrid": "ath madrid", "athletic": "ath bilbao", "juve": "juventus"}
+_NICKNAMES |= {"inter milan": "inter", "internazionale": "inter", "psg": "paris sg", "paris st germain": "paris sg"}
+_NICKNAMES |= {"gladbach": "mgladbach", "sporting cp": "sp lisbon"}
 FORMS, STYLES = frozenset(_FORMS.split()), frozenset(_STYLES.split())
 RESERVES = frozenset(("b", "ii", "2", "u21", "u23", "reserves", "women", "w"))
 
@@ -85,11 +94,12 @@ class TeamNames:
             return [typed]
         prefix = f"{from_code(league).country.lower()}-"
         among = [entry for entry in self._spellings if entry[0].startswith(prefix)] or self._spellings
-        found = _closest(typed, among)
-        if not found and (meant := _NICKNAMES.get(" ".join(core(typed)))):
-            found = _closest(meant, among)
-        # The plain name belongs to one team, and a namesake's has its country.
-        return [team for team in found if key(self._names[team]) == key(typed)] or found
+        how, found = _closest(typed, among)
+        if how != Fit.EXACT and (meant := _NICKNAMES.get(" ".join(core(typed)))):
+            found = _closest(meant, among)[1] or found
+        if how == Fit.EXACT:  # the plain name belongs to one team, and a namesake's ends with its country
+            return [team for team in found if not self._names[team].endswith(")")] or found
+        return found
 
     def suggest(self, typed: str, limit: int = 5) -> list[str]:
         """The ids of near misses, best first."""
@@ -100,11 +110,14 @@ class TeamNames:
         return list(dict.fromkeys(self._spellings[place][0] for _, _, place in near))[:limit]
 
 
-def _closest(typed: str, spellings: Iterable[tuple[str, str, Words]]) -> list[str]:
+def _closest(typed: str, spellings: Sequence[tuple[str, str, Words]]) -> tuple[Fit | None, list[str]]:
     whole, parts = key(typed), core(typed)
     fits = [(Fit.EXACT if spelt == whole else fit(parts, known), team) for team, spelt, known in spellings if parts]
-    best = min((how for how, _ in fits if how is not None), default=-1)
-    return list(dict.fromkeys(team for how, team in fits if how == best))
+    # Oxford City is not the Oxford that another file calls Oxford United.
+    otherwise = {team for team, _, known in spellings if known[-1] in STYLES and known[-1] not in parts}
+    found = [(how, team) for how, team in fits if how is not None and not (how == Fit.STYLED and team in otherwise)]
+    best = min((how for how, _ in found), default=None)
+    return best, list(dict.fromkeys(team for how, team in found if how == best))
 
 
 def _agree(one: Words, other: Words) -> bool:

@@ -52,6 +52,7 @@ async def test_fixtures_are_bet_once_and_settle_with_their_close_when_results_ar
     assert await week(5, *played, **CLOSE) == {"Ashby": "won", "Corfe": "lost"}
     assert [bet.close_p for bet in week.record.bets] == pytest.approx([0.625, 0.625])
     assert "Settled 2 bets" in week.said
+    assert "hours after the start" not in week.said
     assert (await Replay(sorted((home / "journal").iterdir())).play()).entries == week.record.entries
 
 

@@ -134,11 +134,12 @@ def test_a_later_download_corrects_a_score_and_a_day(soccer, tmp_path):
 
 CLUBS = {
     "eng": "Man United, Man City, Leeds, Nott'm Forest, QPR, Everton, Tottenham, Newcastle, Sheffield United, "
-    "Sheffield Weds, Wolves",
+    "Sheffield Weds, Wolves, Oxford|Oxford United",
     "chl": "Everton (CHL)|Everton",
     "ger": "Bayern Munich, Dortmund, M'gladbach, Ein Frankfurt, Schalke 04",
-    "spa": "Real Madrid, Real Madrid B, Ath Madrid, Barcelona, Barcelona B",
-    "ita": "Inter, Roma",
+    "spa": "Real Madrid, Real Madrid B, Ath Madrid, Barcelona|FC Barcelona, Barcelona B",
+    "ita": "Inter, Roma, Juventus, Juve Stabia",
+    "ecu": "FC Barcelona (ECU)|FC Barcelona",
     "nhl": "Toronto Maple Leafs|Toronto, New York Rangers, New York Islanders",
 }
 
@@ -151,6 +152,7 @@ CLUBS = {
         ("Nottingham Forest", "", ["Nott'm Forest"]),
         ("Queens Park Rangers", "", ["QPR"]),
         ("Sheffield Wednesday", "", ["Sheffield Weds"]),
+        ("Juve", "", ["Juventus"]),
         ("Spurs", "", ["Tottenham"]),
         *((typed, "", ["Bayern Munich"]) for typed in ("Bayern", "FC Bayern München")),
         ("Borussia Mönchengladbach", "", ["M'gladbach"]),
@@ -164,7 +166,10 @@ CLUBS = {
         ("Everton", "CHL1", ["Everton (CHL)"]),
         ("Sheffield", "", ["Sheffield United", "Sheffield Weds"]),
         ("New York", "", ["New York Rangers", "New York Islanders"]),
-        *((typed, "", []) for typed in ("Newcastle Jets", "Inter Miami", "Romania", "Leeds U21", "", "?")),
+        *(
+            (typed, "", [])
+            for typed in ("Newcastle Jets", "Inter Miami", "Romania", "Leeds U21", "Oxford City", "", "?")
+        ),
         ("Leeds", "SP1", []),
     ],
 )
