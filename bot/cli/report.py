@@ -44,7 +44,7 @@ def _show(report: "Day", config: "Config") -> None:
 
     rows = [
         ("Opening bankroll", f"{report.opening_bankroll:,.2f}"),
-        *([("Paid in less taken out", f"{report.deposits:+,.2f}")] if report.deposits else []),
+        *([("Net deposits", f"{report.deposits:+,.2f}")] if report.deposits else []),
         ("Profit", f"{report.profit:+,.2f}"),
         ("Closing bankroll", f"{report.closing_bankroll:,.2f}"),
         ("Open liability", f"{report.open_liability:,.2f}"),

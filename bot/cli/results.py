@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 def show_summary(title: str, summary: "Summary") -> None:
     money = f"{{:{{}},.2f}} {summary.currency}".format
     counts = f"{summary.won:,} won, {summary.lost:,} lost" + f", {summary.cashed:,} cashed out" * bool(summary.cashed)
-    others = f"; also {summary.void:,} void" + (f" and {summary.open:,} open" if summary.open else "")
+    others = ", ".join(f"{count:,} {kind}" for kind, count in (("void", summary.void), ("open", summary.open)) if count)
     paid = f", after {summary.commission:,.2f} commission" if summary.commission else ""
     rows = [
-        ("Bets", f"{summary.bets:,} ({counts}{others})"),
+        ("Bets", f"{summary.bets:,} ({counts})"),
+        *([("Not counted", others)] if others else []),
         ("Turnover", money(summary.turnover, "-")),
         ("Profit", money(summary.profit, "+") + paid),
     ]
@@ -36,7 +37,7 @@ def show_summary(title: str, summary: "Summary") -> None:
             ]
     rows += [
         ("Worst drawdown", f"{summary.drawdown:.1%}"),
-        *([("Paid in less taken out since", money(summary.deposits, "+"))] if summary.deposits else []),
+        *([("Net deposits since", money(summary.deposits, "+"))] if summary.deposits else []),
         ("Bankroll", f"{summary.opening_bankroll:,.2f} to {money(summary.bankroll, '-')}"),
     ]
     if summary.refusals:

@@ -34,7 +34,7 @@ def plot_runs(runs: Mapping[str, Statement], title: str, path: Path) -> None:
     else:
         clv.text(0.5, 0.5, "No bet has a later price to compare with.", ha="center", transform=clv.transAxes)
         clv.set_yticks([])
-    money.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     money.set(title="Bankroll", ylabel=next(iter(runs.values())).currency)
     money.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     clv.set_title("Closing line value so far, weighted by stake, with its 95% interval")
@@ -59,6 +59,6 @@ def _closing_value(money: Axes, clv: Axes, record: Statement, colour: str) -> bo
     margin = Z95 * np.sqrt(np.maximum(twice - 2 * mean * once + mean**2 * plain, 0)) / turnover
     shown = slice(min(WARM_UP, len(closed) // 2), None)
     clv.plot(days[shown], mean[shown], color=colour)
-    clv.fill_between(days[shown], (mean - margin)[shown], (mean + margin)[shown], color=colour, alpha=0.2, linewidth=0)
+    clv.fill_between(days[shown], (mean - margin)[shown], (mean + margin)[shown], color=colour, alpha=0.12, linewidth=0)
     clv.axhline(0, color="black", linewidth=0.8)
     return True
