@@ -3,13 +3,14 @@
 import asyncio
 import csv
 import random
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
 
 from bot.ledger.ledger import ledger_path
 from bot.ledger.statement import read_ledger
-from tests.builders import EVENS, fixture, quotes, result, trade
+from tests.builders import EVENS, fixture, quotes, result, shelve, trade
 from tests.entries import Shell, sql
 
 HEADER = "Div,Date,Time,HomeTeam,AwayTeam,FTHG,FTAG,FTR,B365H,B365D,B365A,PSH,PSD,PSA,PSCH,PSCD,PSCA"
@@ -64,6 +65,13 @@ def test_a_backtests_summary_is_what_its_csv_comes_to(shell, soccer, tmp_path):
     assert (summary["clv"], summary["closing_value"]) == pytest.approx((value / turnover, value), rel=1e-4)
     assert "Closing line value so far" in (tmp_path / "plot.svg").read_text()
     assert max(map(len, shell.lines("backtest", *PLAIN))) <= 80
+
+
+@pytest.mark.parametrize(("sets", "statuses"), [(0, {"void"}), (1, {"won", "lost"})])
+def test_a_backtest_keeps_matches_that_end_in_a_retirement(shell, home, tour, sets, statuses):
+    shelve(home, replace(tour, matches=tour.matches.assign(status="retired", periods=sets)))
+    shell.lines("backtest", "--sport", "atp", "--from", "2021-02-01", "--to", "2021-03-31", "--strategy", "price-only")
+    assert {bet["status"] for bet in shell.json("bets", "--backtest")} == statuses
 
 
 def test_costs_come_off_the_result(shell, soccer):
