@@ -82,16 +82,17 @@ class FixturesFeed:
         """The next run follows another import, after which no saved state holds."""
 
     async def _model(self, priced_at: datetime) -> ModelSwap | None:
-        """The one from `fairline train` if it is this year's, and otherwise the one that a backtest would use."""
-        with suppress(UserError):
-            trained, _ = fetch_model(model_path(self._home, self._sport.name))
-            self._sport.load_model(trained.model)
-            if priced_at.year == trained.happened_at.year and trained.happened_at <= priced_at:
-                return trained
-        if self._history.matches.empty or not self._sport.can_fit(self._history, priced_at):
+        """The one that a backtest would use, unless the one from `fairline train` has seen as many matches."""
+        known = self._history.matches["known_at"]
+        if known.empty or not self._sport.can_fit(self._history, priced_at):
             self._say(f"There is too little {self._sport.name} history for a model, so only prices are used.")
             return None
         walk = WalkForward(self._home, self._sport, self._history, priced_at, priced_at)
+        with suppress(UserError):
+            trained, _ = fetch_model(model_path(self._home, self._sport.name))
+            self._sport.load_model(trained.model)
+            if (known < walk.cutoffs[0]).sum() <= (known < trained.happened_at).sum() <= (known < priced_at).sum():
+                return trained
         async with walk.in_background(self._say) as models:
             return await anext(models)
 

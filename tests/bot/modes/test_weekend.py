@@ -5,12 +5,17 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from bot.events import Fault
+from bot.feeds.fixtures import FixturesFeed
+from bot.forecasting.trained import keep_model, model_path
+from bot.forecasting.trainer import Trainer
+from bot.history import store
 from bot.history.importer import import_paths
 from bot.ledger.statement import Statement
 from bot.modes.paper import PaperRun
 from bot.modes.plans import Plan, history_playback
 from bot.modes.replay import Replay
 from bot.modes.weekend import trade_fixtures
+from models.sport import find_sport
 from strategies.events import Intent
 from tests.bot.history.teams.files import Game, football_data, plain, season
 from tests.builders import settings
@@ -92,6 +97,28 @@ async def test_a_corrected_score_corrects_the_bet_once(week):
 async def test_with_no_history_for_a_model_it_says_so_and_uses_prices(week):
     assert await week(0, ASHBY, config=settings()) == {"Ashby": "open"}
     assert "too little soccer history for a model" in week.said
+
+
+async def test_a_trained_model_forecasts_without_the_results_that_came_after_the_odds(home, tmp_path):
+    towns = [f"{letter}ton" for letter in "ABCDEFGHIJ"]
+    games = [game for year in range(2016, 2021) for game in season(year, towns) if game.day < SATURDAY]
+    monday = Game(SATURDAY + timedelta(2), "Aton", "Bton")
+    listed = football_data(tmp_path / "fixtures.csv", [monday], Time="20:00", **VALUE)
+    import_paths(home, [football_data(tmp_path / "a.csv", games), listed])
+    trained = Trainer(find_sport("soccer"), store.load(home, "soccer")).train(FRIDAY_NIGHT - timedelta(1))
+    keep_model(model_path(home, "soccer"), trained)
+    heard, sunday = [], FRIDAY_NIGHT + timedelta(2)
+
+    async def state_and_model():
+        history = store.load(home, "soccer")
+        feed = FixturesFeed(home, find_sport("soccer"), history, settings().betting, [], sunday, heard.append)
+        snapshot, swap, *_ = [event async for event in feed.events(sunday, set())]
+        return snapshot.state, swap.model
+
+    before = await state_and_model()
+    import_paths(home, [football_data(tmp_path / "b.csv", [Game(SATURDAY, "Aton", "Cton", (9, 0))])])
+    assert await state_and_model() == before == (before[0], trained.model)
+    assert heard == []
 
 
 async def test_two_sports_share_one_bankroll_in_time_order_and_resume_together(home, tmp_path):
