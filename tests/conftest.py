@@ -35,3 +35,21 @@ def tour():
     from models.tennis.simulation import simulate_tour
 
     return simulate_tour(range(2020, 2023))
+
+
+@pytest.fixture(scope="session")
+def leagues_home(tmp_path_factory):
+    """A home with simulated soccer and hockey imported. Tests may add models to it, but no history."""
+    from bot.history.importer import import_paths
+    from tests.leagues import write_hockey, write_soccer
+
+    folder = tmp_path_factory.mktemp("leagues")
+    import_paths(folder / "home", [write_soccer(folder / "soccer.csv"), write_hockey(folder / "hockey.csv")])
+    return folder / "home"
+
+
+@pytest.fixture(scope="session")
+def soccer(leagues_home):
+    from bot.history import store
+
+    return store.load(leagues_home, "soccer")

@@ -22,7 +22,7 @@ def command(
     last: Last,
     what: Annotated[str, typer.Option(help="ratings or networks.")] = "ratings",
     trials: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="How many to add: 1,000 for ratings, 15 for networks.")
+        int | None, typer.Option(min=1, metavar="N", help="How many to add. By default, a few minutes' worth.")
     ] = None,
     as_json: Json = False,
 ) -> None:

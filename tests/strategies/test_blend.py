@@ -58,3 +58,23 @@ def test_the_fit_finds_a_tilt_that_the_prices_miss():
     assert fit_weights(Lessons(prices, prices, ones, tilts, np.eye(2)[b_won * 1], ones)).tilt == pytest.approx(
         0.6, abs=0.07
     )
+
+
+def test_weights_between_two_times_to_start_are_a_mix_and_beyond_them_the_nearest():
+    blends = {"match/pinnacle": Blend((Weights(hours=0), Weights(model=0.25, hours=24)))}
+    found = [blended(PRICE, forecast(0.8, 0.2), blends, hours=hours)[0]["a"] for hours in (-1, 0, 12, 24, 100)]
+    assert found == pytest.approx([0.5, 0.5, 2 / 3, 0.8, 0.8])
+
+
+def test_a_book_moves_the_blend_by_its_weight_unless_its_price_is_wild():
+    blends = {"match/pinnacle": Blend((Weights(books={"keen": 1.0}),))}
+    for view, p in (({"keen": odds(0.55, 0.45), "other": odds(0.45, 0.55)}, 0.55), ({"keen": odds(0.9, 0.1)}, 0.5)):
+        assert blended(PRICE, forecast(0.5, 0.5), blends, view)[0]["a"] == pytest.approx(p)
+
+
+def test_the_fit_finds_which_book_leads_the_close():
+    random, ones = np.random.default_rng(0), np.ones(5000)
+    news, noise = random.normal(0, 0.05, (2, len(ones), 1)) * [1, -1]
+    prices, views = np.full((len(ones), 2), 0.5), {"keen": expit(news), "slow": expit(noise)}
+    found = fit_weights(Lessons(prices, prices, ones, 0 * prices, expit(news / 2), 10_000 * ones, views))
+    assert found.books == pytest.approx({"keen": 0.5, "slow": 0}, abs=0.02)
