@@ -77,7 +77,8 @@ def _judge(x: Facts, y: Facts, most_moved: int, match_days: np.ndarray) -> pd.Da
         following = match_days[np.searchsorted(match_days, day - slack)]
         misdated &= following <= day + slack
     same_season = same_way & other_source & (seasons(x["day"]) == seasons(y["day"]))
-    link = (gap == 0) | np.where(dated, moved | other_zone | misdated, same_season)
+    same_day = (gap == 0) & (same_way | other_source)  # one source may give both legs of a tie one date
+    link = same_day | np.where(dated, moved | other_zone | misdated, same_season)
     cost = gap + 1.5 * ~(agree | fixture) + 0.1 * ~same_way + 100 * ~dated
     return pd.DataFrame({"one": x["row"][link], "other": y["row"][link], "cost": cost[link]})
 

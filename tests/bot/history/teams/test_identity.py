@@ -123,6 +123,11 @@ def test_a_fixture_stays_apart_until_its_result_takes_its_id_and_its_odds(soccer
     assert pd.isna(later.matches.loc[1, "rest_a"]), "a match that was called off tires nobody"
 
 
+def test_two_legs_under_one_date_are_two_matches(soccer, tmp_path):
+    legs = [Game(SATURDAY, "Ashby", "Brimley", (1, 0)), Game(SATURDAY, "Brimley", "Ashby", (2, 2))]
+    assert len(soccer(write(tmp_path / "a.csv", challenge_rows(legs))).matches) == 2
+
+
 def test_a_later_download_corrects_a_score_and_a_day(soccer, tmp_path):
     first, second = Game(SATURDAY, "Ashby", "Brimley", (1, 0)), Game(SATURDAY, "Corfe", "Dunmow", (2, 2))
     right = [first._replace(goals=(1, 1)), second._replace(day=SATURDAY + timedelta(1))]
