@@ -1,6 +1,7 @@
 """The one loop that backtest, replay, demo and run share. They differ only in what is plugged in."""
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterable
 from contextlib import aclosing
 from datetime import datetime
@@ -18,7 +19,8 @@ from bot.venues.venue import Venue
 from models.events import Event
 from strategies.events import Deposit, Fill, Intent, Refusal
 
-log = structlog.get_logger()
+# Events hold no cycles. At Python's usual 700, looking for them takes a fifth of a backtest.
+COLLECT_AFTER = 100_000  # new objects
 
 
 class Engine:
@@ -43,6 +45,7 @@ class Engine:
         self._orders: list[Intent] = []
         self._inbox = Inbox(collapse=clock.hurried)
         self._stopping = False
+        self._log = structlog.get_logger().bind()
         core.bus.subscribe(Entry, self._on_entry)
         core.bus.subscribe(Refusal, self._on_refusal)
 
@@ -52,8 +55,8 @@ class Engine:
         return self._reached
 
     async def submit(self, event: Event) -> None:
-        """Queues an event from outside the feed, such as an operator's command."""
-        await self._inbox.put(event)
+        """An event from outside the feed, such as an operator's command. It is the next to be seen."""
+        self._inbox.put_first(event)
 
     def carry_over(self, booked: Iterable[Event]) -> None:
         """Copies another ledger's money events into this one. No order is sent for them."""
@@ -69,7 +72,8 @@ class Engine:
         for bet in [bet for bet in self._core.bankroll.bets.values() if bet.pending]:
             for report in await self._venue.reconcile(bet.intent):
                 await self.see(report)
-        pump = asyncio.create_task(self._pump(feed))
+        pump, thresholds = asyncio.create_task(self._pump(feed)), gc.get_threshold()
+        gc.set_threshold(COLLECT_AFTER)
         try:
             while (event := await self._inbox.get()) is not None and not self._stopping:
                 if opening and not self._core.bankroll.funded:
@@ -77,7 +81,9 @@ class Engine:
                 for report in self._venue.due(event.known_at):
                     await self.see(report)
                 if self._halted and (on := self._halted()) != self._core.trader.halted:
-                    log.warning("The kill switch is on, so no bet is placed" if on else "The kill switch is off again")
+                    self._log.warning(
+                        "The kill switch is on, so no bet is placed" if on else "The kill switch is off again"
+                    )
                     await self.see(Halt(**at(self._reached or event.known_at), on=on))
                 await self.see(event)
                 if self._journal and self._journal.full:
@@ -89,6 +95,7 @@ class Engine:
                 await pump  # raises what broke the feed, if anything did
             return not self._stopping
         finally:
+            gc.set_threshold(*thresholds)
             pump.cancel()
             await asyncio.wait([pump])
 
@@ -110,7 +117,7 @@ class Engine:
             if self._halted and self._halted():
                 await self.see(Fill(**at(intent.known_at), ref=intent.ref, matched=0, odds=intent.odds))
                 continue
-            log.debug("Sending an order", ref=intent.ref, book=intent.book, odds=intent.odds, stake=intent.stake)
+            self._log.debug("Sending an order", ref=intent.ref, book=intent.book, odds=intent.odds, stake=intent.stake)
             for report in await self._venue.place(intent):
                 await self.see(report)
 
@@ -124,7 +131,7 @@ class Engine:
             self._inbox.close()
 
     def _on_refusal(self, refusal: Refusal) -> None:
-        log.debug("No bet", match_id=refusal.match_id, market=refusal.market, reason=refusal.reason)
+        self._log.debug("No bet", match_id=refusal.match_id, market=refusal.market, reason=refusal.reason)
         self._ledger.record(refusal)
 
     def _on_entry(self, entry: Entry) -> None:

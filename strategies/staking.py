@@ -50,7 +50,7 @@ class _Plan:
 
     def stake(self, amount: float) -> int:
         """One under the minimum is skipped, never raised."""
-        stake = round_down(amount / self.proposal.liability(1))
+        stake = round_down(round_down(amount) / self.proposal.liability(1))
         return stake if stake >= to_minor(self.proposal.rules.min_stake) else 0
 
 

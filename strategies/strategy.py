@@ -71,19 +71,22 @@ class Opportunity(Struct):
     in_play: bool = False
     doubt: str = ""  # why a feed's prices may be another match's
     unmoved_since: Mapping[str, datetime] = {}  # for books whose latest word only confirmed their prices
-    _references: dict[str | None, Reference | None] = {}  # by judged book; under None, one that judges them all
-    _blend: Fair | None = None
-    _by_side: dict[Side, list[tuple[str, Odds, float]]] = {}
+    # Worked out when first asked for. Under None is the one that judges every book.
+    _references: dict[str | None, Reference | None] = {}
+    _fair: dict[str | None, Fair] = {}
+    _nets: dict[Side, dict[str, Odds]] = {}
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        """Those on which there can be offers."""
+        return (Side.BACK, Side.LAY) if self.lays else (Side.BACK,)
 
     def offers(self, selection: str, side: Side = Side.BACK) -> Iterator[Offer]:
         """At the user's books, best first, but for any whose prices cannot all be right."""
-        ranked = [
-            (-net_odds(prices[selection], commission, side), book, prices[selection])
-            for book, prices, commission in self._lines(side)
-            if selection in prices
-        ]
-        for net, book, odds in sorted(ranked):
-            if is_sound(self.open[book].books[book]):
+        nets = self._nets.get(side) or self._net_prices(side)
+        for net, book in sorted([(-own[selection], book) for book, own in nets.items() if selection in own]):
+            quotes = self.open[book]
+            if is_sound(quotes.books[book]) and (odds := quotes.price(book, selection, side)):
                 yield Offer(book, selection, side, odds, -net)
 
     def reference(self, judged: str) -> Reference | None:
@@ -96,25 +99,29 @@ class Opportunity(Struct):
 
     def fair(self, judged: str) -> Fair | None:
         """The reference, blended with the forecast if there is one to trust."""
+        if known := self._fair.get(None) or self._fair.get(judged):
+            return known
         if not (found := self.reference(judged)):
             return None
-        if self.forecast is None or self.forecast.doubt or not self.blends:
-            return Fair(*blended(found, self.forecast, self.blends))
-        if self._blend is None:  # each book has its own weight in a blend, so none need be left out
+        forecast = self.forecast
+        if forecast is None or forecast.doubt or not self.blends:
+            key, blend = judged if found.source == CONSENSUS else None, blended(found, forecast, self.blends)
+        else:  # each book has its own weight in a blend, so none need be left out
             whole, others = self.reference("") or found, views(self.board, self.lays, self.rules.devig)
             hours = (self.fixture.starts_at - self.at).total_seconds() / 3600
-            self._blend = Fair(*blended(whole, self.forecast, self.blends, others, hours))
-        return self._blend
+            key, blend = None, blended(whole, forecast, self.blends, others, hours)
+        self._fair[key] = Fair(*blend)
+        return self._fair[key]
 
-    def _lines(self, side: Side) -> list[tuple[str, Odds, float]]:
-        if side not in self._by_side:
-            terms_at = self.rules.terms_at
-            self._by_side[side] = [
-                (book, quotes.books[book] if side is Side.BACK else quotes.depth[book].lays, terms_at(book).commission)
-                for book, quotes in self.open.items()
-                if side is Side.BACK or book in quotes.depth
-            ]
-        return self._by_side[side]
+    def _net_prices(self, side: Side) -> dict[str, Odds]:
+        nets = self._nets[side] = {}
+        for book, quotes in self.open.items():
+            if side is Side.BACK or book in quotes.depth:
+                prices = quotes.books[book] if side is Side.BACK else quotes.depth[book].lays
+                if (commission := self.rules.terms_at(book).commission) or side is Side.LAY:
+                    prices = {outcome: net_odds(odds, commission, side) for outcome, odds in prices.items()}
+                nets[book] = prices
+        return nets
 
 
 class Strategy(Struct, frozen=True):

@@ -2,15 +2,12 @@
 
 from math import inf
 
-from strategies.events import Side
 from strategies.strategy import Opportunity, Pass, Signal, Strategy
-
-SIDES = tuple(Side)
 
 
 def choose(opportunity: Opportunity) -> list[Signal] | Pass:
     signals, nearest, most = [], None, -inf
-    for side in SIDES:
+    for side in opportunity.sides:
         for selection in opportunity.market.outcomes:
             for offer in opportunity.offers(selection, side):
                 if not (fair := opportunity.fair(offer.book)):

@@ -1,7 +1,7 @@
 """The bounded queue between the feeds and the bus."""
 
 import asyncio
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Hashable
 from itertools import count
 
@@ -20,6 +20,7 @@ class Inbox:
         self._collapse = collapse
         self._capacity = capacity
         self._waiting: OrderedDict[Hashable, Event] = OrderedDict()
+        self._urgent: deque[Event] = deque()
         self._tickets = count()
         self._has_room = asyncio.Event()
         self._has_news = asyncio.Event()
@@ -39,11 +40,18 @@ class Inbox:
         self._waiting[key] = event
         self._has_news.set()
 
+    def put_first(self, event: Event) -> None:
+        """Ahead of the feeds, however full it is. Those put first keep their own order."""
+        self._urgent.append(event)
+        self._has_news.set()
+
     async def get(self) -> Event | None:
         """None once it is closed and empty."""
-        while not (self._waiting or self._closed):
+        while not (self._waiting or self._urgent or self._closed):
             self._has_news.clear()
             await self._has_news.wait()
+        if self._urgent:
+            return self._urgent.popleft()
         self._has_room.set()
         return self._waiting.popitem(last=False)[1] if self._waiting else None
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from itertools import chain
 from math import inf
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -112,8 +113,11 @@ class Markets:
             return
         for book in quotes.suspended:
             market.withdraw(book, quotes.happened_at)
-        outcomes = set(market.market.outcomes)
+        outcomes = market.market.outcomes
         all_usable = not quotes.depth and _are_usable(quotes.books.values(), outcomes)
+        if all_usable and not market.quoted:  # the first word, with nothing to compare it to
+            market.quoted = dict.fromkeys(quotes.books, quotes)
+            return
         for book, odds in quotes.books.items():
             if all_usable or (_are_usable([odds], outcomes) and _is_usable_depth(quotes.depth.get(book), outcomes)):
                 market.take(book, quotes)
@@ -138,18 +142,18 @@ class Markets:
         return close.probabilities.get(sides.get(intent.pick_id, intent.pick_id)) if close else None
 
 
-def _are_usable(books: Collection[Odds], outcomes: set[str]) -> bool:
+def _are_usable(books: Collection[Odds], outcomes: tuple[str, ...]) -> bool:
     """Each has a price on every outcome and no other. This runs on every tick, so it checks them all in one pass."""
     try:
-        prices = list(chain.from_iterable([odds.values() for odds in books if odds.keys() == outcomes]))
-        return len(prices) == len(books) * len(outcomes) and min(prices) > 1 and sum(prices) < inf
-    except (TypeError, ValueError):
+        prices = list(chain.from_iterable(map(itemgetter(*outcomes), books)))
+        return len(prices) == sum(map(len, books)) and min(prices) > 1 and sum(prices) < inf
+    except (KeyError, TypeError, ValueError):
         return False
 
 
-def _is_usable_depth(depth: Depth | None, outcomes: set[str]) -> bool:
+def _is_usable_depth(depth: Depth | None, outcomes: tuple[str, ...]) -> bool:
     if depth is None:
         return True
     sizes: Iterable[object] = (*depth.back_sizes.values(), *depth.lay_sizes.values())
     are_sizes = all(isinstance(size, int) and size >= 0 for size in sizes)
-    return are_sizes and depth.lays.keys() <= outcomes and all(map(is_price, depth.lays.values()))
+    return are_sizes and depth.lays.keys() <= {*outcomes} and all(map(is_price, depth.lays.values()))

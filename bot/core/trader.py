@@ -32,7 +32,7 @@ class Trader:
         self._strategy = find_strategy(rules.strategy)
         self._name = Path(rules.strategy).name
         self._staker = Staker(bankroll, rules)
-        self._blends: dict[str, dict[str, Blend]] = {}
+        self.blends: dict[str, dict[str, Blend]] = {}
         # Doing without the sharp book means that nothing learns from its price.
         self._unseen = {*SHARP_BOOKS}.difference(*map(books_behind, rules.references))
         self._confirmed: dict[str, Quotes] = {}  # each live source's freshest word
@@ -46,7 +46,7 @@ class Trader:
         self._staker.kill_switch.on = halt.on
 
     def on_model_swap(self, swap: ModelSwap) -> None:
-        self._blends[swap.sport] = swap.blends
+        self.blends[swap.sport] = swap.blends
 
     def on_news(self, news: Quotes | Forecast) -> None:
         self._weigh((news,), news.known_at)
@@ -117,7 +117,7 @@ class Trader:
             board=board,
             lays=lays,
             open=offers,
-            blends=self._blends.get(market.fixture.sport, {}),
+            blends=self.blends.get(market.fixture.sport, {}),
             rules=self._rules,
             in_play=market.in_play,
             doubt="; ".join(market.doubts.values()),

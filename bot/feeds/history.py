@@ -9,18 +9,21 @@ from operator import attrgetter
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import structs
 
 from bot.core.scorer import Scorer
 from bot.events import Snapshot, at
 from bot.feeds.playback import Feed
 from bot.forecasting.snapshots import Snapshots
-from bot.forecasting.walk_forward import WalkForward, season_of
 from bot.history.closing import boards
 from bot.period import Period
 from models.errors import UserError
-from models.events import Event, Market
+from models.events import Event, Market, Result
 from models.history import History
+from models.rows import result_fields
+from models.scoring import Ints
 from models.sport import Sport
 from strategies.books import is_known
 from strategies.catalogue import find_strategy
@@ -37,7 +40,7 @@ class HistoryPlayback:
     def __init__(
         self, home: Path, sport: Sport, history: History, period: Period, rules: Rules, step: Callable[[str], None]
     ) -> None:
-        priced = history.matches[history.matches["match_id"].isin(history.prices["match_id"].unique())]
+        priced = history.matches[_places(history.matches["match_id"], history.prices["match_id"]) >= 0]
         self._offered = period.of(priced)
         if self._offered.empty:
             raise period.nothing(f"{sport.name} matches with odds", priced)
@@ -54,6 +57,8 @@ class HistoryPlayback:
         async with AsyncExitStack() as stack:
             due: list[datetime] = []
             if self._uses_model:
+                from bot.forecasting.walk_forward import WalkForward, season_of  # slow to import
+
                 last = max(self._offered["opens_at"].max().to_pydatetime(), since)
                 # In the history's first season the model is fitted up to the start, which a restart must not move.
                 start = self.start if season_of(self._sport, self.start) == season_of(self._sport, since) else since
@@ -76,7 +81,7 @@ class HistoryPlayback:
 
     def _play(self, since: datetime, awaited: Set[str]) -> Iterator[Event]:
         matches = self._offered[self._offered["known_at"] >= since]
-        prices = self._prices[self._prices["match_id"].isin(matches["match_id"])]
+        prices = self._prices[_places(self._prices["match_id"], matches["match_id"]) >= 0]
         opened, quoted = matches["opens_at"] < since, prices["at"] < since
         yield from self._fixtures(matches[opened], since)
         yield from self._quotes(prices[quoted])
@@ -92,10 +97,11 @@ class HistoryPlayback:
         matches = self._history.matches
         wanted = (matches["known_at"] >= since) & (matches["known_at"] <= self.end)
         if not self._uses_model:
-            wanted &= matches["match_id"].isin(self._offered["match_id"])
+            wanted &= _places(matches["match_id"], self._offered["match_id"]) >= 0
         overdue = matches["match_id"].isin(awaited) & (matches["known_at"] <= self.end)
         for chunk in _chunks(matches[wanted | overdue]):
-            yield from _no_sooner(self._sport.results(chunk), since)
+            results = self._sport.results(chunk) if self._uses_model else _bare_results(self._sport, chunk)
+            yield from _no_sooner(results, since)
 
     def _fixtures(self, matches: pd.DataFrame, since: datetime) -> Iterator[Event]:
         for chunk in _chunks(matches.sort_values(["opens_at", "match_id"])):
@@ -119,12 +125,26 @@ class HistoryPlayback:
             )
 
 
+def _places(ids: "pd.Series[str]", among: "pd.Series[str]") -> Ints:
+    """Each id's first place, or -1. pandas would make a Python string of every one."""
+    found: Ints = pc.index_in(pa.array(ids), value_set=pa.array(among)).fill_null(-1).to_numpy()
+    return found
+
+
 def _playable(prices: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:
     """Nothing is bet once play starts, so most books' closing prices do not matter."""
-    prices = prices[prices["match_id"].isin(matches["match_id"])]
-    starts = prices["match_id"].map(matches.set_index("match_id")["starts_at"])
+    places = _places(prices["match_id"], matches["match_id"])
+    early = prices["at"].array < matches["starts_at"].array[places]
     closers = [book for source in CLOSING_SOURCES for book in books_behind(source)]
-    return prices[(prices["at"] < starts) | prices["book"].isin(closers)]
+    return prices[(places >= 0) & (early | prices["book"].isin(closers))]
+
+
+def _bare_results(sport: Sport, matches: pd.DataFrame) -> Iterator[Result]:
+    """With no model to learn from the play, a result is only what settles bets."""
+    names = [market.name for market in sport.markets]
+    winners = zip(*(sport.winners(matches, market) for market in sport.markets), strict=True)
+    for fields, own in zip(result_fields(sport.name, matches), winners, strict=True):
+        yield Result(**fields, winners={name: winner for name, winner in zip(names, own, strict=True) if winner})
 
 
 def _no_sooner(events: Iterable[Event], since: datetime) -> Iterator[Event]:
