@@ -115,7 +115,9 @@ class Engine:
         orders, self._orders = self._orders, []
         for intent in orders:
             if self._halted and self._halted():
-                await self.see(Fill(**at(intent.known_at), ref=intent.ref, matched=0, odds=intent.odds))
+                await self.see(
+                    Fill(**at(intent.known_at), ref=intent.ref, matched=0, odds=intent.odds, note="kill switch")
+                )
                 continue
             self._log.debug("Sending an order", ref=intent.ref, book=intent.book, odds=intent.odds, stake=intent.stake)
             for report in await self._venue.place(intent):

@@ -21,6 +21,8 @@ from strategies.rules import Rules
 from strategies.staking import Decision, Staker
 from strategies.strategy import Opportunity, Pass, Signal
 
+Key = tuple[str, str]  # match and market
+
 
 class Trader:
     def __init__(self, bus: Bus, markets: Markets, bankroll: Bankroll, rules: Rules, since: datetime | None) -> None:
@@ -57,7 +59,7 @@ class Trader:
     def _weigh(self, news: Sequence[Quotes | Forecast], now: datetime) -> None:
         if self._since and now <= self._since and self._is_old(news, now):
             return
-        keen: dict[tuple[str, str], tuple[Opportunity, list[Signal]]] = {}
+        markets, keen = {}, {}
         for item in news:
             if isinstance(item, Quotes) and not item.standing:
                 self._watch_sources(item, now)
@@ -71,9 +73,10 @@ class Trader:
             if isinstance(answer, Pass):
                 self._refuse(market, opportunity, answer.reason, answer.nearest)
             else:
-                keen[item.match_id, item.market] = opportunity, answer
+                key = item.match_id, item.market
+                markets[key], keen[key] = market, (opportunity, answer)
         if keen:
-            self._stake(keen)
+            self._stake(markets, keen)
 
     def _ask(self, opportunity: Opportunity) -> list[Signal] | Pass:
         for gate in GATES:
@@ -81,17 +84,18 @@ class Trader:
                 return Pass(reason)
         return self._strategy.choose(opportunity) or Pass("no signal")
 
-    def _stake(self, keen: dict[tuple[str, str], tuple[Opportunity, list[Signal]]]) -> None:
+    def _stake(self, markets: dict[Key, OpenMarket], keen: dict[Key, tuple[Opportunity, list[Signal]]]) -> None:
         """A market that gets no bet is refused for the reason that its best signal was."""
-        refused: dict[tuple[str, str], Decision] = {}
+        refused: dict[Key, Decision] = {}
         for decision in self._staker.decide(keen.values()):
+            key = decision.opportunity.fixture.match_id, decision.opportunity.market.name
             if decision.stake:
+                markets[key].refusal = ""
                 self._bus.publish(self._intent(decision))
             else:
-                refused.setdefault((decision.opportunity.fixture.match_id, decision.opportunity.market.name), decision)
+                refused.setdefault(key, decision)
         for key, decision in refused.items():
-            if market := self._markets.find(*key):
-                self._refuse(market, decision.opportunity, decision.reason, decision.signal, decision.wanted)
+            self._refuse(markets[key], decision.opportunity, decision.reason, decision.signal, decision.wanted)
 
     def _open_books(self, market: OpenMarket, now: datetime) -> dict[str, Quotes]:
         """A file does not say how long its price lasted, so news that came after it must not be bet against it."""
@@ -138,7 +142,7 @@ class Trader:
         return now != self._since or any((item.match_id, item.market) in self._bet_before_restart for item in news)
 
     @cached_property
-    def _bet_before_restart(self) -> set[tuple[str, str]]:
+    def _bet_before_restart(self) -> set[Key]:
         intents = (bet.intent for bet in self._bankroll.bets.values())
         return {(intent.match_id, intent.market) for intent in intents if intent.known_at == self._since}
 

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from bot.history.devig import power_rows
 from models.events import MATCH, Market
 from models.scoring import Floats
 from strategies.books import EXCHANGES
@@ -24,7 +25,6 @@ from strategies.reference import (
 
 OUTCOMES = ("a", "draw", "b")
 CHUNK = 2000  # boards made at a time, to keep memory flat
-NEWTON_STEPS = 8  # twice what a sound book needs
 
 
 def boards(prices: pd.DataFrame, market: Market = MATCH) -> Iterator[tuple[str, datetime, dict[str, dict[str, float]]]]:
@@ -74,14 +74,10 @@ def fair_prices(
 def book_views(prices: pd.DataFrame, market: Market) -> pd.DataFrame:
     """`match_id`, `at`, `book` and each outcome's probability by the power method, for the rows that are sound."""
     whole = _whole(prices, market)
-    implied, (low, high) = 1 / _odds(whole, market), SOUND_OVERROUND
-    overround = implied.sum(axis=1)
+    odds, (low, high) = _odds(whole, market), SOUND_OVERROUND
+    overround = (1 / odds).sum(axis=1)
     sound = (low <= overround) & (overround <= np.where(whole["book"].isin(EXCHANGES), WIDEST_BACKS, high))
-    logs, exponent = np.log(np.ascontiguousarray(implied[sound].T)), np.ones(sound.sum())
-    for _ in range(NEWTON_STEPS):
-        chances = np.exp(exponent * logs)
-        total = chances.sum(axis=0)
-        exponent -= np.log(total) * total / (chances * logs).sum(axis=0)
+    chances = power_rows(odds[sound]).T
     return whole.loc[sound, ["match_id", "at", "book"]].assign(**dict(zip(market.outcomes, chances, strict=True)))
 
 

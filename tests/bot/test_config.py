@@ -46,6 +46,8 @@ def test_options_override_the_file_and_a_term_left_out_keeps_the_books_own(tmp_p
         ('currency = "pounds"', "currency"),
         ('timezone = "Europe"', "no time zone 'Europe'"),
         ("[betting]\nkelly_fraction = 25", "betting.kelly_fraction"),
+        ("[betting]\nmin_odds = 11", "`min_odds` is above `max_odds`"),
+        ('odds_format = "malay"', "odds_format"),
         ('[betting]\nstrategy = "hunch"', "Choose from: value, price-only"),
         ('[betting.terms.bwin]\nretirement = "never"', "retirement"),
     ],

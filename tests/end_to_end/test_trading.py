@@ -25,6 +25,7 @@ from bot.modes.comparison import SharedForecasts, variants
 from bot.modes.replay import Replay
 from bot.period import Period
 from models.sport import find_sport
+from models.tennis import simulation
 from strategies.rules import Rules
 from tests.builders import fixture, quotes, result, shelve, trade, write_journal
 
@@ -119,6 +120,37 @@ def test_a_bot_stopped_and_then_killed_ends_with_the_ledger_of_an_unbroken_run(h
     assert asyncio.run(Replay(list((home / "journal").iterdir())).play()).entries == backtested.entries
 
 
+def test_the_kill_switch_reaches_a_running_bot_and_outlasts_it(home, tour):
+    shelve(home, tour)
+    run = ("run", "--sport", "atp", "--strategy", "price-only")
+    with running(*run, "--from", "2022-01-11") as bot:
+        wait_for(bot.stdout, " BET ")
+        assert "Betting is halted" in output("halt")
+        wait_for(bot.stderr, "The kill switch is on")
+    placed = len(ledger(home).bets)
+    assert "The kill switch is on" in fairline(*run, "--to", "2022-06-30", *FLAT_OUT).stderr
+    assert [bet.settled for bet in ledger(home).bets] == [True] * placed
+    assert "may resume" in output("resume")
+    output(*run, "--to", "2022-07-31", *FLAT_OUT)
+    assert len(ledger(home).bets) > placed
+    assert asyncio.run(Replay(list((home / "journal").iterdir())).play()).entries == ledger(home).entries
+
+
+def test_where_every_book_knows_the_truth_there_is_nothing_to_bet_on(home, monkeypatch):
+    monkeypatch.setattr(simulation, "MARKET_ERROR", 0)
+    monkeypatch.setattr(simulation, "BOOKS", {book: (margin, 0) for book, (margin, _) in simulation.BOOKS.items()})
+    history = simulation.simulate_tour(range(2021, 2023))
+
+    def bets(**options):
+        config, season = with_options(Config(), **options), Period(date(2022, 1, 1))
+        playback = HistoryPlayback(home, find_sport("atp"), history, season, config.betting, print)
+        return len(asyncio.run(backtest(config, playback)).bets)
+
+    assert bets() <= 3  # of 1,364 matches
+    assert bets(references=["consensus"]) <= 3
+    assert bets(strategy="sipko-2", fixed_bankroll=True) > 100  # the raw model thinks otherwise
+
+
 def test_ctrl_c_while_waiting_for_a_model_ends_its_training(home, tour):
     shelve(home, tour)
     with running("run", *PERIOD) as bot:
@@ -188,6 +220,7 @@ def test_the_demo_says_that_it_is_simulated_and_leaves_the_home_alone(home):
         (("backtest", *PERIOD), "no atp history yet"),
         (("backtest", *PERIOD, "--to", "2020-01-01"), "is after --to"),
         (("backtest", *PERIOD, "--slippage", "2"), "slippage"),
+        (("backtest", *PERIOD, "--strategy", "hunch"), "or give a .py file"),
         (("backtest", *PERIOD, "--csv", "absent/bets.csv"), "its folder does not exist"),
         (("run",), "no history to play"),
         (("run", "--speed", "0"), "--speed must be"),

@@ -93,7 +93,7 @@ def test_a_lay_is_sized_by_its_liability():
 def test_of_a_back_and_a_lay_that_are_the_same_bet_only_the_better_is_taken():
     prices = live(pinnacle=(2, 2), unibet=(2.1, 1.75), betfair=(1.9, 1.78), depth={"betfair": Depth(odds(2.3, 1.8))})
     desk = Desk(fixture(), prices)
-    assert [(order.side, order.selection, order.stake) for order in desk.said(Intent)] == [(Side.LAY, "b", 24_67)]
+    assert [(order.side, order.selection, order.stake) for order in desk.said(Intent)] == [(Side.LAY, "b", 24_66)]
     assert len(desk.see(prices).said(Intent)) == 1
 
 

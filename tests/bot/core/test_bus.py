@@ -49,6 +49,14 @@ async def test_the_close_a_change_of_status_and_a_files_prices_give_way_to_nothi
     assert await through(Inbox(collapse=True), *events) == events
 
 
+async def test_commands_go_ahead_of_a_full_inbox_in_their_own_order():
+    inbox, first, second = Inbox(collapse=True, capacity=1), result(match="first"), result(match="second")
+    await inbox.put(fixture())
+    inbox.put_first(first)
+    inbox.put_first(second)
+    assert await through(inbox) == [first, second, fixture()]
+
+
 async def test_a_full_inbox_makes_the_feed_wait_and_drops_nothing():
     inbox = Inbox(collapse=True, capacity=2)
     for event in (fixture(), live(when=1), live(when=2)):

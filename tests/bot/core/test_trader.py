@@ -118,6 +118,9 @@ def test_three_outcomes_pass_through_and_each_market_settles_by_its_own_winner()
     ("later", "close"),
     [
         ([], None),
+        ([quotes(when=12, vegas=(1.25, 5.0))], 0.8),
+        ([quotes(when=12, betfair=(1.25, 5.0), unibet=(1.5, 2.7))], 0.8),
+        ([quotes(when=12, unibet=(1.25, 5.0))], None),
         ([quotes(when=12, pinnacle=(1.25, 5.0))], 0.8),
         ([quotes(when=11, pinnacle=(1.25, 5.0)), quotes(when=13, pinnacle=(4.0, 1.3))], 0.8),
         ([quotes(when=10, pinnacle=(1.25, 5.0)), quotes(when=11, in_play=True, pinnacle=(4.0, 1.3))], 0.8),

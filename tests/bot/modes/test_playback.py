@@ -10,6 +10,7 @@ from msgspec import structs
 from bot.events import Entry
 from bot.feeds.history import HistoryPlayback
 from bot.feeds.journal import JournalPlayback
+from bot.kill_switch import halt
 from bot.modes.backtest import backtest
 from bot.modes.paper import PaperRun
 from bot.modes.replay import Replay
@@ -17,8 +18,8 @@ from bot.period import Period
 from models.errors import UserError
 from models.events import Result
 from models.sport import find_sport
-from strategies.events import Intent
-from tests.builders import EVENS, fixture, hour, quotes, result, settings, write_journal
+from strategies.events import Fill, Intent
+from tests.builders import EVENS, coupon, fixture, hour, live, quotes, result, settings, write_journal
 
 CONFIG = settings(strategy="price-only")
 JANUARY = Period(date(2022, 1, 1), date(2022, 1, 31))
@@ -66,6 +67,36 @@ async def test_a_restart_remembers_the_prices_of_open_markets(home, tour):
     assert 0 < len(stopped.bets) < len(unbroken.bets)
     resumed = await paper(home, history_of(home, history))
     assert [bet.intent for bet in resumed.bets] == [bet.intent for bet in unbroken.bets]
+
+
+@pytest.mark.parametrize("options", [{}, {"max_day": 0.03, "max_stake": 2}])
+async def test_a_restart_adds_nothing_to_the_bets_of_its_last_moment(home, tour, options):
+    config = settings(strategy="price-only", **options)
+    unbroken = await backtest(config, history_of(home, tour))
+    await paper(home, history_of(home, tour), config, stop_at=lambda entry: isinstance(entry.cause, Intent))
+    assert (await paper(home, history_of(home, tour), config)).entries == unbroken.entries
+
+
+async def test_delayed_fills_are_the_same_in_a_paper_run_a_backtest_and_a_replay(home, tmp_path):
+    moved = live("n", 1.001, source="other", unibet=(1.95, 1.9))
+    events = [fixture(), fixture("n"), coupon(live(), live("n")), moved, result(), result(match="n")]
+    playback = JournalPlayback(write_journal(tmp_path, *events))
+    record = await paper(home, playback)
+    assert [bet.stake > 0 for bet in record.bankroll.bets.values()] == [True, False]
+    assert (await backtest(CONFIG, playback)).entries == (await Replay(journals(home)).play()).entries == record.entries
+
+
+async def test_the_kill_switch_stops_orders_that_have_not_left_and_replays_as_it_happened(home, tour, tmp_path):
+    def pull(entry):
+        if isinstance(entry.cause, Fill):
+            halt(home)
+
+    record = await paper(home, history_of(home, tour), stop_at=pull)
+    assert len(orders(record)) > len(record.bets) == 1
+    assert record.bets[0].settled
+    assert record.refusals["kill switch"] > 10
+    assert (await Replay(journals(home)).play()).entries == record.entries
+    assert len((await paper(tmp_path / "other", JournalPlayback(*journals(home)))).bets) > 10
 
 
 async def test_a_restart_keeps_the_close_and_bets_at_no_price_from_before_it(home, tmp_path):
