@@ -42,6 +42,7 @@ class Ledger:
     def __init__(self, connection: AsyncConnection, batch: int = 1) -> None:
         self.mode = self.currency = ""
         self.reached: datetime | None = None  # every event known before this moment is dealt with
+        self.commits = 0
         self.connection = connection
         self._batch = batch
         self._entries = 0
@@ -81,6 +82,7 @@ class Ledger:
             cover = {"reached": reached and reached.timestamp(), "seal": seal}
             await self.connection.execute(tables.cover.update(), cover)
         self._entries, self._seal, self.reached = number, seal, reached
+        self.commits += 1
         self._queued.clear()
 
     async def events(self) -> list[MoneyEvent]:

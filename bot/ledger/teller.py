@@ -80,13 +80,13 @@ async def _write(home: Path, config: "Config", command: Command) -> None:
 @asynccontextmanager
 async def taking_commands(home: Path, bus: Bus, engine: "Engine", ledger: Ledger) -> AsyncIterator[None]:
     """The bot's side. Commands join its other events, so they are booked in turn and journaled."""
-    answers: list[Answer] = []
+    answers: list[tuple[int, Answer]] = []  # each with the commit that makes it true
     taken: dict[str, Command] = {}
-    bus.subscribe(Answer, answers.append)
+    bus.subscribe(Answer, lambda answer: answers.append((ledger.commits + ledger.due, answer)))
 
     def reply() -> None:
-        while answers and not ledger.due:  # only what is committed counts as done
-            answer = answers.pop(0)
+        while answers and answers[0][0] <= ledger.commits:
+            _, answer = answers.pop(0)
             taken.pop(answer.id, None)
             _post(_answer_path(home, answer.id), answer.refusal.encode())
 
