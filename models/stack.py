@@ -64,8 +64,9 @@ class Inputs(NamedTuple):
 
 
 def scaled(scales: Arrays, odd: Floats, even: Floats) -> tuple[Floats, Floats]:
-    odd, even = odd * scales["odd"], (even - scales["mean"]) * scales["even"]
-    return odd.clip(-FARTHEST, FARTHEST), even.clip(-FARTHEST, FARTHEST)
+    odd = odd * scales["odd"].astype(odd.dtype)
+    even = ((even - scales["mean"]) * scales["even"]).astype(even.dtype)
+    return odd.clip(-FARTHEST, FARTHEST, out=odd), even.clip(-FARTHEST, FARTHEST)
 
 
 class Stack(Generic[Recipe]):

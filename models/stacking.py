@@ -39,7 +39,8 @@ class Fitted(NamedTuple):
 
 class Line(NamedTuple):
     whole: Floats  # coefficients from every match
-    unseen: Floats  # for each match, those from the other folds of weeks
+    unseen: Floats  # each match's log-odds, by those from the other folds of weeks
+    unseen_rest: Floats  # the part of that which is not from the leading columns
 
 
 def lessons(matches: pd.DataFrame, cutoff: datetime, recipe: Training) -> "pd.Series[bool]":
@@ -65,7 +66,7 @@ def fit_stack(inputs: Inputs, target: Target, for_graph: Target, results: Target
     linear = cross_fit(inputs.days, [anchor], odd, target, recipe.ridge)
     bag, by_bag = train_bag(odd, even, anchor, *target, _bag_for(recipe, len(odd)), recipe.seed)
     gnns, by_gnn = _fit_gnns(inputs, for_graph, recipe)
-    members = np.column_stack([(linear.unseen * np.column_stack([anchor, odd])).sum(axis=1), anchor + by_bag, by_gnn])
+    members = np.column_stack([linear.unseen, anchor + by_bag, by_gnn])
     stack = fit_logistic(members, *target, STACK_PRIOR, recipe.stack_ridge)
     # Calibrated on results alone, so that it is not left with the market's biases.
     stack *= fit_logistic((members @ stack)[:, None], *results, np.ones(1), 100.0)
@@ -75,11 +76,13 @@ def fit_stack(inputs: Inputs, target: Target, for_graph: Target, results: Target
 
 def cross_fit(days: Floats, leading: list[Floats], rest: Floats, target: Target, ridge: float) -> Line:
     """Logistic regression that starts from the first `leading` column alone. Only `rest` is held back by `ridge`."""
-    x, (share, weight) = np.column_stack([*leading, rest]), target
+    x, (share, weight) = np.column_stack([*(column.astype(rest.dtype) for column in leading), rest]), target
     prior, ridges = np.eye(x.shape[1])[0], np.where(np.arange(x.shape[1]) < len(leading), 10.0, ridge)
     folds = (monday(days) // 7 % FOLDS).astype(int)
-    fits = [fit_logistic(x, share, weight * (folds != fold), prior, ridges) for fold in range(FOLDS)]
-    return Line(fit_logistic(x, share, weight, prior, ridges), np.array(fits)[folds])
+    whole = fit_logistic(x, share, weight, prior, ridges)
+    fits = np.array([fit_logistic(x, share, weight * (folds != fold), prior, ridges, whole) for fold in range(FOLDS)])
+    unseen = ((own @ fits[:, -own.shape[1] :].T.astype(x.dtype))[np.arange(len(x)), folds] for own in (x, rest))
+    return Line(whole, *(own.astype(float) for own in unseen))
 
 
 def forecast_table(
@@ -114,6 +117,6 @@ def _bag_for(recipe: Training, matches: int) -> BagSettings:
 
 def _scales(odd: Floats, even: Floats) -> Arrays:
     """An input that never varied in training is switched off, since nothing was learnt about it."""
-    spreads = {"odd": np.sqrt((odd**2).mean(axis=0)), "even": even.std(axis=0)}
+    spreads = {"odd": np.sqrt((odd**2).mean(axis=0, dtype=float)), "even": even.std(axis=0, dtype=float)}
     scales = {name: (spread > 1e-6) / np.maximum(spread, 1e-6) for name, spread in spreads.items()}
-    return scales | {"mean": even.mean(axis=0)}
+    return scales | {"mean": even.mean(axis=0, dtype=float)}

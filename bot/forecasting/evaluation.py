@@ -1,24 +1,24 @@
 """Walk-forward forecasts of past matches, each made when its first price appeared."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from math import isnan
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from bot.events import at
-from bot.forecasting.blending import Boards
+from bot.forecasting.boards import Boards
 from bot.forecasting.walk_forward import WalkForward
 from bot.history.closing import OUTCOMES
 from bot.period import Period
 from models.errors import UserError
-from models.events import Forecast, Market, Status
+from models.events import Forecast, Market, Probabilities, Status
 from models.history import History
+from models.scoring import Floats
 from models.sport import Sport
 from strategies.blend import Blend, blended
-from strategies.reference import SHARP_BOOKS, USUAL_SOURCES, Reference
+from strategies.reference import SHARP_BOOKS, Reference
 
 BLEND = "blend"
 USUAL_MODELS = ("ensemble", BLEND)
@@ -39,23 +39,18 @@ def evaluate(
     matches = period.of(covered)
     if matches.empty:
         raise period.nothing(f"completed {sport.name} matches to evaluate", covered)
-    prices = history.prices[history.prices["match_id"].isin(matches["match_id"])]
-    # A closing price came after the forecast, which is therefore not judged beside it.
-    prices = prices[prices["at"] <= prices["match_id"].map(matches.set_index("match_id")["opens_at"])]
-    prices = prices[prices["market"] == market.name]
     parts = []
     for model in [model for model in models if model in sport.baselines]:
         step(f"Forecasting with {model}")
         chances = dict(zip(market.outcomes, sport.baseline(model, history, matches, market).T, strict=True))
         parts.append(matches[["match_id"]].assign(model=model, **chances))
     if set(models) - set(sport.baselines):
-        boards = Boards(replace(history, matches=matches, prices=prices), market)
-        parts += _walk(home, sport, history, matches, market, models, boards, step)
+        parts += _walk(home, sport, history, matches, market, models, step)
     table = pd.concat(parts).reindex(columns=["match_id", "model", *OUTCOMES]).fillna({"draw": 0.0})
     if table.empty:
         raise UserError("The blend needs odds, and those matches have none.")
     table = table.rename(columns={outcome: f"p_{outcome}" for outcome in OUTCOMES})
-    return _beside_the_facts(table, matches, prices, history, sport, market)
+    return _beside_the_facts(table, matches, history, sport, market)
 
 
 def _walk(
@@ -65,10 +60,9 @@ def _walk(
     matches: pd.DataFrame,
     market: Market,
     models: Sequence[str],
-    boards: Boards,
     step: Step,
 ) -> Iterator[pd.DataFrame]:
-    opens, references = matches["opens_at"], boards.reference(*USUAL_SOURCES)
+    opens = matches["opens_at"]
     walk = WalkForward(home, sport, history, opens.min().to_pydatetime(), opens.max().to_pydatetime())
     for cutoff, until in zip(walk.cutoffs, [*walk.cutoffs[1:], None], strict=True):
         own = matches[(opens >= cutoff) & (opens < until if until else True)]
@@ -77,20 +71,33 @@ def _walk(
         step(f"Training and forecasting from {cutoff:%Y-%m-%d}")
         trained = walk.model(cutoff)
         forecasts = walk.trainer.study.forecasts(sport.load_model(trained.model), own["match_id"].tolist(), market)
-        yield forecasts[forecasts["model"].isin(models)]
+        yield forecasts.loc[forecasts["model"].isin(models), ["match_id", "model", *market.outcomes]]
         if BLEND in models:
-            ensemble = forecasts[forecasts["model"] == "ensemble"].merge(own[["match_id", "opens_at"]])
-            priced = ensemble.merge(references, on="match_id", suffixes=("", "_price"))
-            yield pd.DataFrame(_blends(priced, boards, trained.blends, market))
+            ensemble = forecasts[forecasts["model"] == "ensemble"].merge(own[["match_id", "opens_at", "starts_at"]])
+            boards = Boards(ensemble, _offered(history, own, market), market)
+            yield pd.DataFrame(_blends(ensemble, boards, trained.blends, market))
+
+
+def _offered(history: History, matches: pd.DataFrame, market: Market) -> pd.DataFrame:
+    """A closing price came after the forecast, which is therefore neither blended with it nor judged beside it."""
+    prices = history.prices[history.prices["at"].between(matches["opens_at"].min(), matches["opens_at"].max())]
+    prices = prices[prices["market"] == market.name].merge(matches[["match_id", "opens_at"]])
+    return prices[prices["at"] <= prices["opens_at"]]
 
 
 def _blends(
-    priced: pd.DataFrame, boards: Boards, blends: Mapping[str, Blend], market: Market
+    ensemble: pd.DataFrame, boards: Boards, blends: Mapping[str, Blend], market: Market
 ) -> Iterator[dict[str, Any]]:
     """By the same function that prices a bet."""
-    ids, outcomes = priced["match_id"], market.outcomes
-    views = {book: own.reindex(ids).to_numpy().tolist() for book, own in boards.views.items()}
-    for place, (row, hours) in enumerate(zip(priced.to_dict("records"), boards.hours[ids].tolist(), strict=True)):
+    outcomes = market.outcomes
+
+    def quoted(by_name: Mapping[str, Floats], place: int) -> dict[str, Probabilities]:
+        found = ((name, chances[place].tolist()) for name, chances in by_name.items())
+        return {name: dict(zip(outcomes, own, strict=True)) for name, own in found if not isnan(own[0])}
+
+    for place, row in enumerate(ensemble.to_dict("records")):
+        if not (references := quoted(boards.references, place)):
+            continue
         forecast = Forecast(
             **at(row["opens_at"]),
             match_id=row["match_id"],
@@ -100,18 +107,19 @@ def _blends(
             tilt={outcome: row[f"tilt_{outcome}"] for outcome in outcomes},
             doubt=row["doubt"],
         )
-        reference = Reference(row["source"], {outcome: row[f"{outcome}_price"] for outcome in outcomes})
-        quoted = ((book, own[place]) for book, own in views.items() if not np.isnan(own[place][0]))
-        board = {book: dict(zip(outcomes, view, strict=True)) for book, view in quoted}
-        yield {"match_id": row["match_id"], "model": BLEND, **blended(reference, forecast, blends, board, hours)[0]}
+        reference, views = Reference(*next(iter(references.items()))), quoted(boards.views, place)
+        chances, _ = blended(reference, forecast, blends, views, boards.hours[place])
+        yield {"match_id": row["match_id"], "model": BLEND, **chances}
 
 
 def _beside_the_facts(
-    table: pd.DataFrame, matches: pd.DataFrame, prices: pd.DataFrame, history: History, sport: Sport, market: Market
+    table: pd.DataFrame, matches: pd.DataFrame, history: History, sport: Sport, market: Market
 ) -> pd.DataFrame:
-    odds = prices[prices["book"].isin(SHARP_BOOKS)].sort_values(["at", "book"]).drop_duplicates("match_id")
     if market == sport.market and set(ODDS) <= set(matches):  # as published, even where too false to bet on
         odds = matches
+    else:
+        prices = _offered(history, matches, market)
+        odds = prices[prices["book"].isin(SHARP_BOOKS)].sort_values(["at", "book"]).drop_duplicates("match_id")
     names = history.competitors["name"]
     facts = matches[["match_id", "league", "result"]].assign(
         date=matches["day"].dt.date,

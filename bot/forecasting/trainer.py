@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import cached_property
 
 from bot.events import ModelSwap, at
-from bot.forecasting.blending import BlendFitter
+from bot.forecasting.blending import fit_blends
 from models.errors import UserError
 from models.history import History
 from models.sport import Sport, Study
@@ -30,8 +30,5 @@ class Trainer:
     def train(self, cutoff: datetime) -> ModelSwap:
         require_history(self.sport, self.history, cutoff)
         model, unseen = self.study.fit(cutoff)
-        return ModelSwap(**at(cutoff), sport=self.sport.name, model=model.save(), blends=self._blends.fit(unseen))
-
-    @cached_property
-    def _blends(self) -> BlendFitter:
-        return BlendFitter(self.history, self.sport.market)
+        blends = fit_blends(self.history, self.sport.market, unseen)
+        return ModelSwap(**at(cutoff), sport=self.sport.name, model=model.save(), blends=blends)

@@ -75,10 +75,9 @@ _LEAD, _PRICED = _ALL.index("price_rating"), _ALL.index("both_priced_4")
 
 
 def matrices(features: Features) -> tuple[Floats, Floats]:
-    """`ODD`, which says who is better, and `EVEN`, which says what kind of match it is."""
+    """`ODD`, which says who is better, and `EVEN`, which says what kind of match it is. Both are single precision."""
     own = features.profiles.view(np.float32).reshape(-1, 2, len(_OWN))
     setting = features.settings[:, None].view(np.float32)
     table = np.hstack([setting, own[:, 0] - own[:, 1], (own[:, 0] + own[:, 1]) / 2, np.empty((len(own), 2), "f4")])
     table[:, -2], table[:, -1] = np.abs(table[:, _LEAD]), 1 - table[:, _PRICED]
-    odd = np.hstack([table[:, _PLAIN], table[:, _FIGURES] * table[:, _PARTS]], dtype=float)
-    return odd, table[:, _EVEN].astype(float)
+    return np.hstack([table[:, _PLAIN], table[:, _FIGURES] * table[:, _PARTS]]), table[:, _EVEN]

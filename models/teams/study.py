@@ -46,10 +46,10 @@ class TeamStudy:
         fitted = fit_stack(slate.inputs(), target, for_graph, results, recipe)
         lead, days = fitted.unseen, played["day"]
 
-        terms = draw_terms(slate, lead)
-        draws = cross_fit(days, terms, fitted.even, _draws(played, recipe.price_share, weight), recipe.draw_ridge)
-        draw = (draws.unseen * np.column_stack([*terms, fitted.even])).sum(axis=1)
-        in_time = _in_time(played, lead, weight)
+        draws = cross_fit(
+            days, draw_terms(slate, lead), fitted.even, _draws(played, recipe.price_share, weight), recipe.draw_ridge
+        )
+        draw, in_time = draws.unseen, _in_time(played, lead, weight)
 
         first, last = (_log_odds(played[price]) for price in ("opening", "close"))
         sharp, doubt = weight * played["close_is_sharp"], slate.rating_doubt(recipe)
@@ -138,4 +138,4 @@ def _fit_tilt(
     moved = Target(chances(np.nan_to_num(last)), weight * ~np.isnan(first + last))
     known = [np.nan_to_num(first), np.nan_to_num(forecast - first) * (np.median(doubt) / doubt) ** 2]
     fit = cross_fit(days, known, features, moved, recipe.tilt_ridge)
-    return fit.whole[len(known) :], (fit.unseen[:, len(known) :] * features).sum(axis=1)
+    return fit.whole[len(known) :], fit.unseen_rest

@@ -61,4 +61,4 @@ class TennisStudy:
         known = [price, (forecast - price) / slate.uncertainty(self.recipe) ** 2]
         priced = Target(results.share, results.weight * ~np.isnan(close))
         fit = cross_fit(slate.records["day"], known, odd, priced, self.recipe.tilt_ridge)
-        return fit.whole[len(known) :], (fit.unseen[:, len(known) :] * odd).sum(axis=1)
+        return fit.whole[len(known) :], fit.unseen_rest
