@@ -10,6 +10,7 @@ import msgspec
 from charset_normalizer import from_bytes
 from msgspec import Meta, Struct, structs
 
+from bot.ledger.places import database_url
 from models.errors import UserError
 from strategies.books import book_name, usual_terms
 from strategies.catalogue import strategy_name
@@ -27,6 +28,8 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     version: Literal[1] = 1
+    mode: Literal["paper", "manual", "live"] = "paper"
+    database: str = ""
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")] = "GBP"
     bankroll: Amount = 1000.0
     timezone: str = "UTC"
@@ -82,4 +85,4 @@ def _checked(settings: dict[str, Any], folder: Path) -> Config:
     }
     books, references = tuple(map(book_name, rules.books)), tuple(map(book_name, rules.references))
     rules = structs.replace(rules, strategy=strategy, books=books, references=references, terms=terms)
-    return structs.replace(config, betting=rules)
+    return structs.replace(config, betting=rules, database=database_url(config.database))

@@ -11,7 +11,7 @@ from bot.engine import Engine
 from bot.events import Fault, at
 from bot.history import store
 from bot.journal import Opening, new_journal
-from bot.ledger.ledger import ledger_path, open_ledger
+from bot.ledger.ledger import find_ledger, open_ledger
 from bot.ledger.statement import read_ledger
 from bot.venues.paper import PaperVenue
 from models.events import Event, Fixture, Forecast, Result, Status
@@ -136,7 +136,7 @@ async def trade(home, *events, **options):
     """Paper-trades the events into the home's ledger, and reads that back from disk."""
     config = settings(**options)
     home.mkdir(exist_ok=True)
-    async with open_ledger(ledger_path(home), config.currency) as ledger:
+    async with open_ledger(find_ledger(home), config.currency) as ledger:
         core = Core(config.betting, config.zone, [entry.cause for entry in await ledger.entries()])
         engine = Engine(core, ledger, PaperVenue(core, config.paper), SimulatedClock(START))
         await engine.run(feed(*events), config.opening_deposit(START))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 LONGEST_NOTE = 500
 
-Backtested = Annotated[bool, typer.Option("--backtest", help="Read the last backtest, not the paper ledger.")]
+Backtested = Annotated[bool, typer.Option("--backtest", help="Read the last backtest, not the ledger.")]
 Note = Annotated[str, typer.Option(metavar="TEXT", help="Kept with the entry.", show_default=False)]
 
 
@@ -24,7 +24,7 @@ def read(home: Path, config: "Config", backtested: bool = False) -> "Statement":
 
     from bot.ledger.statement import read_ledger
 
-    record = asyncio.run(read_ledger(home, config.currency, "backtest" if backtested else "paper"))
+    record = asyncio.run(read_ledger(home, config.currency, "backtest" if backtested else config.mode))
     if backtested and not record.entries:
         raise UserError("There is no backtest yet. Run `fairline backtest` first.")
     return record

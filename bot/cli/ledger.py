@@ -13,6 +13,7 @@ from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
+    from bot.ledger.places import Place
     from bot.ledger.statement import Statement
 
 command = typer.Typer()
@@ -71,14 +72,14 @@ def verify(
 
     from bot.ledger import upkeep
 
-    path = file or _ledger()
-    audit = asyncio.run(upkeep.verify(path))
+    place = file or _ledger()
+    audit = asyncio.run(upkeep.verify(place))
     if as_json:
         show_json(audit)
     else:
         out.print("\n".join(audit.problems[:20]) or f"All {audit.entries:,} entries are unaltered, and each balances.")
     if audit.problems:
-        raise UserError(f"{path} is damaged. `fairline ledger restore FILE` puts a backup in the ledger's place.")
+        raise UserError(f"{place} is damaged. `fairline ledger restore FILE` puts a backup in the ledger's place.")
 
 
 @command.command()
@@ -89,10 +90,12 @@ def backup(
     """Write a verified copy of the ledger. A bot may be running."""
     import asyncio
 
+    from bot.config import load_config
     from bot.ledger import upkeep
 
     _ledger()
-    path, audit = asyncio.run(upkeep.back_up(find_home(), file))
+    home = find_home()
+    path, audit = asyncio.run(upkeep.back_up(home, file, load_config(home).mode))
     _tell(
         {"file": str(path), "entries": audit.entries},
         f"The ledger, up to entry {audit.entries:,}, is backed up to {path}",
@@ -109,7 +112,8 @@ def restore(file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.
     from bot.ledger import upkeep
 
     home = find_home()
-    kept, audit = asyncio.run(upkeep.restore(home, file, load_config(home).currency))
+    config = load_config(home)
+    kept, audit = asyncio.run(upkeep.restore(home, file, config.currency, config.mode))
     said = f"Restored, up to entry {audit.entries:,}." + (
         f" The ledger that was replaced is now {kept}" if kept else ""
     )
@@ -131,12 +135,17 @@ def export(
     _tell({"file": str(file), "entries": len(entries)}, f"Wrote {len(entries):,} entries to {file}", as_json)
 
 
-def _ledger() -> Path:
-    from bot.ledger.ledger import ledger_path
+def _ledger() -> "Place":
+    import asyncio
 
-    if not (path := ledger_path(find_home())).exists():
+    from bot.config import load_config
+    from bot.ledger.database import exists
+    from bot.ledger.ledger import find_ledger
+
+    home = find_home()
+    if not asyncio.run(exists(place := find_ledger(home, load_config(home).mode))):
         raise UserError("There is no ledger yet. `fairline run` or `fairline ledger deposit` starts one.")
-    return path
+    return place
 
 
 def _tell(facts: dict[str, object], sentence: str, as_json: bool) -> None:

@@ -30,7 +30,7 @@ def command(
     ruin: Annotated[float, typer.Option(metavar="SHARE", help="What is left of a ruined bankroll.")] = 0.1,
     real: Annotated[float | None, typer.Option(metavar="SHARE", help="How much of the edge is real.")] = None,
     capped: Annotated[bool, typer.Option("--capped", help="Keep each stake within max_bet.")] = False,
-    paper: Annotated[bool, typer.Option("--paper", help="Draw on the paper ledger's bets.")] = False,
+    paper: Annotated[bool, typer.Option("--paper", help="Draw on the ledger's bets.")] = False,
     odds: Annotated[str | None, typer.Option(metavar="PRICE", help="Imagine bets at this price.")] = None,
     edge: Annotated[float | None, typer.Option(metavar="FRACTION", help="Imagine bets with this edge.")] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Another seed gives other luck.")] = 0,
@@ -86,7 +86,7 @@ def _wagers(config: "Config", paper: bool, odds: str | None, edge: float | None)
     if paper and imagined:
         raise UserError("--paper draws on real bets, so it takes no --odds or --edge.")
     if paper or (ledger_path(home, "backtest").exists() and not imagined):
-        name = "the paper ledger" if paper else "the last backtest"
+        name = f"the {config.mode} ledger" if paper else "the last backtest"
         if not (bets := read(home, config, backtested=not paper).bets):
             raise UserError(f"There are no bets in {name}. Give --odds and --edge to imagine some.")
         return f"drawn from the {len(bets):,} of {name}", Wagers.of(bets, config.betting.terms_at)

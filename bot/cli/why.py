@@ -1,7 +1,6 @@
 """`fairline why`."""
 
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,13 +13,14 @@ from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
+    from bot.ledger.places import Place
     from bot.reports.decisions import Decision, Record
     from strategies.bets import Bet
 
 LONGEST_QUERY = 200
 REFUSALS_SHOWN = 3
 OTHERS_SHOWN = 5
-SOURCES = {"paper": "the paper ledger", "backtest": "the last backtest"}
+SOURCES = {mode: f"the {mode} ledger" for mode in ("paper", "manual", "live")} | {"backtest": "the last backtest"}
 
 
 def command(
@@ -34,16 +34,18 @@ def command(
 
     from bot.config import load_config
     from bot.history.names import load_aliases
-    from bot.ledger.ledger import ledger_path
+    from bot.ledger.database import exists
+    from bot.ledger.ledger import find_ledger
     from bot.reports.decisions import decision, find_matches
 
     home, typed = find_home(), " ".join(match).strip()
     if len(typed) > LONGEST_QUERY:
         raise UserError("That is too long for a match. Give a name or two, or an id.")
     config, aliases, near = load_config(home), load_aliases(home), list[str]()
-    modes = [mode for mode in (["backtest"] if backtested else SOURCES) if ledger_path(home, mode).exists()]
+    wanted = ["backtest"] if backtested else [config.mode, "backtest"]
+    modes = [mode for mode in wanted if asyncio.run(exists(find_ledger(home, mode)))]
     for mode in modes:
-        record, bets = asyncio.run(_read(ledger_path(home, mode)))
+        record, bets = asyncio.run(_read(find_ledger(home, mode)))
         matches, suggested = find_matches(typed, record, aliases, day, config.zone)
         near += suggested
         if matches:
@@ -67,12 +69,12 @@ def command(
     return None
 
 
-async def _read(path: Path) -> tuple["Record", dict[str, "Bet"]]:
+async def _read(place: "Place") -> tuple["Record", dict[str, "Bet"]]:
     from bot.ledger.statement import reading
     from bot.reports.decisions import by_match
     from strategies.bankroll import Bankroll
 
-    async with reading(path) as ledger:
+    async with reading(place) as ledger:
         bets, refusals = Bankroll(await ledger.events()).bets, await ledger.every_refusal()
     return by_match([*(bet.intent for bet in bets.values()), *refusals]), bets
 

@@ -1,4 +1,4 @@
-"""Opens the ledger's SQLite file and brings its tables up to date."""
+"""Opens a ledger's database and brings its tables up to date."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -8,14 +8,16 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, event, inspect, text
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
+from bot.ledger.places import Place, Schema, signpost
+from bot.ledger.postgres import engine_for
 from bot.ledger.tables import REVISION, metadata
 from models.errors import UserError
 
 
 class Use(Enum):
-    """What a connection is for, with the pragmas that suit it."""
+    """What a connection is for, with the SQLite pragmas that suit it."""
 
     READ = ()
     WRITE = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON")
@@ -23,7 +25,51 @@ class Use(Enum):
 
 
 @asynccontextmanager
-async def connect(path: Path, use: Use) -> AsyncIterator[AsyncConnection]:
+async def connect(place: Place, use: Use) -> AsyncIterator[AsyncConnection]:
+    async with reach(place, use) as connection:
+        async with connection.begin():
+            tables = await connection.run_sync(_table_names)
+            if "cover" not in tables and (tables or use is Use.READ):
+                raise UserError(f"{place} is not a Fairline ledger.")
+            await build(connection, place, use)
+        yield connection
+
+
+@asynccontextmanager
+async def reach(place: Place, use: Use) -> AsyncIterator[AsyncConnection]:
+    """Whatever tables it has."""
+    engine = engine_for(place, use is not Use.READ) if isinstance(place, Schema) else _sqlite(place, use)
+    try:
+        async with engine.connect() as connection:
+            yield connection
+    except DBAPIError as error:
+        raise UserError(f"The ledger {place} cannot be used: {error.orig}.") from error
+    finally:
+        await engine.dispose()
+
+
+async def exists(place: Place) -> bool:
+    if isinstance(place, Path):
+        return place.exists()
+    async with reach(place, Use.READ) as connection:
+        return bool(await connection.run_sync(_table_names))
+
+
+async def build(connection: AsyncConnection, place: Place, use: Use) -> None:
+    """In the caller's transaction."""
+    if isinstance(place, Schema) and use is not Use.READ:
+        if await connection.scalar(text("SELECT current_schema()")) is None:  # IF NOT EXISTS would need the right to
+            await connection.execute(text(f"CREATE SCHEMA {place.name}"))
+        place.home.mkdir(parents=True, exist_ok=True)
+        signpost(place.home, place.mode).write_text(place.url, encoding="utf-8")
+    await connection.run_sync(_create if use is Use.THROWAWAY else _migrate)
+
+
+def _table_names(connection: Connection) -> list[str]:
+    return inspect(connection).get_table_names()
+
+
+def _sqlite(path: Path, use: Use) -> AsyncEngine:
     engine = create_async_engine(URL.create("sqlite+aiosqlite", database=str(path)))
 
     @event.listens_for(engine.sync_engine, "connect")
@@ -36,18 +82,7 @@ async def connect(path: Path, use: Use) -> AsyncIterator[AsyncConnection]:
     def begin(connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN" if use is Use.READ else "BEGIN IMMEDIATE")
 
-    try:
-        async with engine.connect() as connection:
-            async with connection.begin():
-                tables = await connection.run_sync(lambda sync: inspect(sync).get_table_names())
-                if "cover" not in tables and (tables or use is Use.READ):
-                    raise UserError(f"{path} is not a Fairline ledger.")
-                await connection.run_sync(_create if use is Use.THROWAWAY else _migrate)
-            yield connection
-    except DBAPIError as error:
-        raise UserError(f"The ledger {path} cannot be used: {error.orig}.") from error
-    finally:
-        await engine.dispose()
+    return engine
 
 
 def _create(connection: Connection) -> None:

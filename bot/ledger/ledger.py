@@ -1,5 +1,6 @@
 """Writes entries and refusals in atomic batches, and reads them back."""
 
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -10,12 +11,16 @@ from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import Executable, Table, func, select
+import structlog
+from sqlalchemy import Executable, Table, bindparam, func, select
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from bot.config import load_config
 from bot.events import Entry
 from bot.ledger import tables
 from bot.ledger.database import Use, connect
+from bot.ledger.places import Place, Schema, signpost
 from models.errors import UserError
 from strategies.bankroll import Postings
 from strategies.events import MoneyEvent, Refusal
@@ -23,13 +28,37 @@ from strategies.events import MoneyEvent, Refusal
 KINDS = {kind: kind.__name__.lower() for kind in get_args(MoneyEvent)}
 DECODERS = {name: msgspec.json.Decoder(kind) for kind, name in KINDS.items()}
 THROWAWAY_BATCH = 5000
+PAUSES = (0, 0.25, 1, 2, 4, 8, 15, 30)  # seconds before each try to reach a server again
 DAMAGED = "The ledger is damaged. `fairline ledger verify` says where, and `fairline ledger restore` replaces it."
+
+ADVANCE = tables.cover.update().where(tables.cover.c.seal == bindparam("last"))
 
 Row = tuple[Any, ...]
 
 
 def ledger_path(home: Path, mode: str = "paper") -> Path:
     return home / f"{mode}.ledger.sqlite"
+
+
+def chosen_place(home: Path, mode: str) -> Place:
+    """As the home's config says. A backtest's ledger is always a file."""
+    url = "" if mode == "backtest" else load_config(home).database
+    return Schema(url, mode, home) if url else ledger_path(home, mode)
+
+
+def find_ledger(home: Path, mode: str = "paper") -> Place:
+    """Refuses while the ledger is still where the config used to say, since a second one would forget its bets."""
+    place, file, sign = chosen_place(home, mode), ledger_path(home, mode), signpost(home, mode)
+    if isinstance(place, Schema) and file.exists():
+        raise UserError(
+            f"`database` is set, but the {mode} ledger is still a file. To move it: fairline ledger restore {file}"
+        )
+    if isinstance(place, Path) and sign.exists():
+        raise UserError(
+            f"The {mode} ledger is in {sign.read_text(encoding='utf-8')}, but `database` is not set. "
+            "Set it again, or go back to SQLite with a backup: fairline ledger restore FILE"
+        )
+    return place
 
 
 def seal_of(previous: str, kind: str, body: str) -> str:
@@ -75,12 +104,18 @@ class Ledger:
             number, seal = number + 1, seal_of(seal, kind, body)
             entries.append((number, moment, kind, event.cause.ref, body, seal))
             postings += [(number, account, amount) for account, amount in event.postings.items()]
-        async with self.connection.begin():
-            for table, rows in ((tables.entries, entries), (tables.postings, postings), (tables.refusals, refusals)):
-                if rows:
-                    await self._insert(table, rows)
-            cover = {"reached": reached and reached.timestamp(), "seal": seal}
-            await self.connection.execute(tables.cover.update(), cover)
+        batches = {tables.entries: entries, tables.postings: postings, tables.refusals: refusals}
+        for pause in (*PAUSES, None):
+            try:
+                await self._write(batches, reached, seal)
+                break
+            except (DBAPIError, OSError, UserError) as error:
+                if not self.connection.invalidated:
+                    raise
+                if pause is None:
+                    raise UserError(f"The ledger's server was lost: {getattr(error, 'orig', error)}") from error
+                structlog.get_logger().warning("The ledger's server was lost. Trying again")
+                await asyncio.sleep(pause)
         self._entries, self._seal, self.reached = number, seal, reached
         self.commits += 1
         self._queued.clear()
@@ -108,7 +143,7 @@ class Ledger:
     async def postings(self) -> defaultdict[int, Postings]:
         """By entry. The caller begins the transaction."""
         found: defaultdict[int, Postings] = defaultdict(dict)
-        for number, account, amount in await self.rows(select(tables.postings)):
+        for number, account, amount in sorted(await self.rows(select(tables.postings))):
             found[number][account] = amount
         return found
 
@@ -121,7 +156,7 @@ class Ledger:
 
     async def every_refusal(self) -> list[Refusal]:
         async with self.connection.begin():
-            rows = await self.rows(select(tables.refusals.c.body).order_by("known_at"))
+            rows = await self.rows(select(tables.refusals.c.body).order_by("known_at", tables.ROWID))
         return msgspec.json.Decoder(Refusal).decode_lines("\n".join(body for (body,) in rows))
 
     async def broken_seals(self) -> list[str]:
@@ -161,17 +196,27 @@ class Ledger:
             latest = await self.rows(select(columns.match_id, columns.market).where(columns.known_at == cover.reached))
             self._last_refusals = {(self.reached, match_id, market) for match_id, market in latest}
 
-    async def _insert(self, table: Table, rows: list[Row]) -> None:
-        """Plain tuples, in the order of the columns: binding each row by name would take most of a backtest."""
-        statement = str(table.insert().compile(dialect=self.connection.dialect))
-        await self.connection.exec_driver_sql(statement, rows)
+    async def _write(self, batches: dict[Table, list[Row]], reached: datetime | None, seal: str) -> None:
+        cover = {"reached": reached and reached.timestamp(), "seal": seal, "last": self._seal}
+        async with self.connection.begin():
+            if (await self.connection.execute(ADVANCE, cover)).rowcount:
+                for table, rows in batches.items():
+                    await insert(self.connection, table, rows)
+            elif await self.connection.scalar(select(tables.cover.c.seal)) != seal:  # else only its reply was lost
+                raise UserError("Something else has written to the ledger, so this bot has stopped. Start it again.")
+
+
+async def insert(connection: AsyncConnection, table: Table, rows: list[Row]) -> None:
+    """Plain tuples, in the order of the columns: binding each row by name would take most of a backtest."""
+    if rows:
+        await connection.exec_driver_sql(str(table.insert().compile(dialect=connection.dialect)), rows)
 
 
 @asynccontextmanager
 async def open_ledger(
-    path: Path, currency: str | None, mode: str = "paper", use: Use = Use.WRITE
+    place: Place, currency: str | None, mode: str = "paper", use: Use = Use.WRITE
 ) -> AsyncIterator[Ledger]:
-    async with connect(path, use) as connection:
+    async with connect(place, use) as connection:
         ledger = Ledger(connection, THROWAWAY_BATCH if use is Use.THROWAWAY else 1)
         await ledger.open_as(mode, currency)
         if use is Use.WRITE and await ledger.broken_seals():

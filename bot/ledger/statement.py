@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.events import Entry
-from bot.ledger.database import Use
-from bot.ledger.ledger import Ledger, ledger_path, open_ledger
+from bot.ledger.database import Use, exists
+from bot.ledger.ledger import Ledger, find_ledger, open_ledger
+from bot.ledger.places import Place
 from strategies.bankroll import Bankroll
 from strategies.bets import Bet
 
@@ -35,14 +36,14 @@ async def statement(ledger: Ledger) -> Statement:
     return Statement(ledger.currency, await ledger.entries(), await ledger.refusals(), ledger.reached)
 
 
-def reading(path: Path) -> AbstractAsyncContextManager[Ledger]:
+def reading(place: Place) -> AbstractAsyncContextManager[Ledger]:
     """Safe while a bot is running."""
-    return open_ledger(path, None, use=Use.READ)
+    return open_ledger(place, None, use=Use.READ)
 
 
 async def read_ledger(home: Path, currency: str, mode: str = "paper") -> Statement:
     """A home with no ledger has an empty statement in `currency`."""
-    if not ledger_path(home, mode).exists():
+    if not await exists(place := find_ledger(home, mode)):
         return Statement(currency, [])
-    async with reading(ledger_path(home, mode)) as ledger:
+    async with reading(place) as ledger:
         return await statement(ledger)

@@ -1,10 +1,12 @@
 """The ledger's tables as they are now. A change here needs a migration."""
 
-from sqlalchemy import BigInteger, Column, Double, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Column, Double, ForeignKey, Integer, MetaData, Table, Text, literal_column
 
 REVISION = "0001"
 
 metadata = MetaData()
+
+ROWID = literal_column("rowid", BigInteger)  # the order in which refusals were written
 
 # One row: what kind of ledger this is, and how far the bot has got. Times are seconds since 1970.
 cover = Table(

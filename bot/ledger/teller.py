@@ -17,7 +17,7 @@ from bot.core.bus import Bus
 from bot.core.commands import Amend, Answer, Command, MoveCash, Settle, carry_out
 from bot.events import Entry, at
 from bot.home import replacing
-from bot.ledger.ledger import Ledger, ledger_path, open_ledger
+from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from models.errors import UserError
 from strategies.bankroll import Bankroll
 
@@ -68,7 +68,7 @@ async def instruct(home: Path, config: "Config", command: Command, patience: flo
 
 async def _write(home: Path, config: "Config", command: Command) -> None:
     with only_writer(home):
-        async with open_ledger(ledger_path(home), config.currency) as ledger:
+        async with open_ledger(find_ledger(home, config.mode), config.currency, config.mode) as ledger:
             # A paper ledger lives in the time that it plays, which may be years ago.
             times, bankroll = at(ledger.reached or command.known_at), Bankroll(await ledger.events())
             for event in carry_out(msgspec.structs.replace(command, **times), bankroll, config.betting.terms_at):

@@ -1,4 +1,4 @@
-"""Checks a ledger's file, copies it and puts a copy back."""
+"""Checks a ledger, copies it and puts a copy back. A copy is an SQLite file, wherever the ledger is."""
 
 import sqlite3
 from contextlib import closing, suppress
@@ -9,14 +9,19 @@ from tempfile import TemporaryDirectory
 
 from msgspec import Struct
 from sqlalchemy import select, text
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.home import replacing
 from bot.ledger import tables
-from bot.ledger.ledger import Ledger, ledger_path
+from bot.ledger.database import Use, build, connect, exists, reach
+from bot.ledger.ledger import Ledger, chosen_place, find_ledger, insert, ledger_path
+from bot.ledger.places import Place, Schema, signpost
 from bot.ledger.statement import reading
 from bot.ledger.teller import only_writer
 from models.errors import UserError
 from strategies.bankroll import Bankroll
+
+ENDINGS = ("-wal", "-shm", "")  # of an SQLite database's files
 
 
 class Audit(Struct):
@@ -26,34 +31,56 @@ class Audit(Struct):
     problems: list[str]
 
 
-async def verify(path: Path) -> Audit:
+async def verify(place: Place) -> Audit:
     """Works on a copy, which a running bot cannot change halfway through."""
     with TemporaryDirectory(prefix="fairline-") as folder:
-        return await _checked_copy(path, Path(folder, path.name))
+        return await _checked_copy(place, Path(folder, "copy"))
 
 
-async def back_up(home: Path, target: Path | None) -> tuple[Path, Audit]:
-    target = target or _unused(home, "")
+async def back_up(home: Path, target: Path | None, mode: str = "paper") -> tuple[Path, Audit]:
+    target = target or _unused(home, mode)
     if target.exists():
         raise UserError(f"{target} already exists, and a backup replaces nothing.")
     with replacing(target) as draft:
-        audit = _sound(await _checked_copy(ledger_path(home), draft), "The ledger was not backed up")
+        audit = _sound(await _checked_copy(find_ledger(home, mode), draft), "The ledger was not backed up")
     return target, audit
 
 
-async def restore(home: Path, backup: Path, currency: str) -> tuple[Path | None, Audit]:
-    """Also returns where the ledger that it replaced is kept."""
-    path = ledger_path(home)
+async def restore(home: Path, backup: Path, currency: str, mode: str = "paper") -> tuple[Path | None, Audit]:
+    """Also returns where the ledger that it replaced is kept. It is also how a ledger moves between databases."""
+    place, file = chosen_place(home, mode), ledger_path(home, mode)
     with only_writer(home, "A bot is running on this ledger. Stop it first."), TemporaryDirectory() as folder:
         audit = _sound(await _checked_copy(backup, copy := Path(folder, "copy")), f"{backup} was not restored")
-        if (audit.mode, audit.currency) != ("paper", currency):
-            raise UserError(f"{backup} is a {audit.mode} ledger in {audit.currency}, not a paper one in {currency}.")
-        kept = _keep(path, _unused(home, "-replaced"))
+        if (audit.mode, audit.currency) != (mode, currency):
+            raise UserError(f"{backup} is a {audit.mode} ledger in {audit.currency}, not a {mode} one in {currency}.")
+        if isinstance(place, Schema):
+            kept = await replace_schema(place, copy, _unused(home, mode, "-replaced"))
+            moved = _keep(file, _unused(home, mode, "-moved"))
+            for ending in ENDINGS:
+                file.with_name(file.name + ending).unlink(missing_ok=True)
+            return kept or moved, audit
+        kept = _keep(file, _unused(home, mode, "-replaced"))
         try:
-            _copy(copy, path)
+            _copy(copy, file)
         except sqlite3.DatabaseError as error:
             raise UserError(f"{backup} was not restored: {error}. The ledger as it was is {kept}.") from error
+        signpost(home, mode).unlink(missing_ok=True)
     return kept, audit
+
+
+async def replace_schema(schema: Schema, source: Path | None, kept: Path) -> Path | None:
+    """In one transaction, once what it held is safe in `kept`. With no `source`, it is left empty."""
+    async with reach(schema, Use.WRITE) as connection:
+        if found := await exists(schema):
+            with replacing(kept) as draft:
+                await _download(schema, draft)
+        async with connection.begin():
+            await connection.execute(text(f"DROP TABLE IF EXISTS {', '.join(tables.metadata.tables)}, alembic_version"))
+            if source:
+                await build(connection, schema, Use.WRITE)
+                async with connect(source, Use.READ) as old:
+                    await _copy_rows(old, connection)
+    return kept if found else None
 
 
 def _keep(path: Path, kept: Path) -> Path | None:
@@ -63,23 +90,26 @@ def _keep(path: Path, kept: Path) -> Path | None:
         with replacing(kept) as draft:
             _copy(path, draft)
     except sqlite3.DatabaseError:  # too damaged for SQLite to read, so it is moved as it lies
-        for ending in ("-wal", "-shm", ""):
+        for ending in ENDINGS:
             with suppress(FileNotFoundError):
                 Path(f"{path}{ending}").replace(f"{kept}{ending}")
     return kept
 
 
-async def _checked_copy(path: Path, copy: Path) -> Audit:
+async def _checked_copy(place: Place, copy: Path) -> Audit:
     try:
-        _copy(path, copy)
+        if isinstance(place, Schema):
+            await _download(place, copy)
+        else:
+            _copy(place, copy)
         with closing(sqlite3.connect(copy)) as database:
             database.execute("PRAGMA journal_mode=DELETE")  # one file, with no log beside it
         async with reading(copy) as ledger:
             return await _audit(ledger)
     except sqlite3.DatabaseError as error:
-        raise UserError(f"The ledger {path} cannot be used: {error}.") from error
+        raise UserError(f"The ledger {place} cannot be used: {error}.") from error
     except UserError as error:
-        raise UserError(str(error).replace(str(copy), str(path))) from error
+        raise UserError(str(error).replace(str(copy), str(place))) from error
 
 
 async def _audit(ledger: Ledger) -> Audit:
@@ -113,7 +143,18 @@ def _copy(source: Path, target: Path) -> None:
         old.backup(new)
 
 
-def _unused(home: Path, label: str) -> Path:
-    stem = f"paper-{datetime.now(UTC):%Y%m%d-%H%M%S}{label}"
+async def _download(schema: Schema, target: Path) -> None:
+    async with connect(schema, Use.READ) as old, connect(target, Use.WRITE) as new, new.begin():
+        await _copy_rows(old, new)
+
+
+async def _copy_rows(old: AsyncConnection, new: AsyncConnection) -> None:
+    for table in tables.metadata.sorted_tables:
+        rows = await old.execute(select(table).order_by(*(table.primary_key or [tables.ROWID])))
+        await insert(new, table, [tuple(row) for row in rows])
+
+
+def _unused(home: Path, mode: str, label: str = "") -> Path:
+    stem = f"{mode}-{datetime.now(UTC):%Y%m%d-%H%M%S}{label}"
     names = (home / "backups" / f"{stem}{f'-{number}' * (number > 1)}.sqlite" for number in count(1))
     return next(name for name in names if not name.exists())

@@ -15,7 +15,7 @@ from bot.events import at
 from bot.feeds.playback import Playback
 from bot.journal import Opening, new_journal
 from bot.kill_switch import is_halted
-from bot.ledger.ledger import Ledger, ledger_path, open_ledger
+from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
 from bot.ledger.teller import only_writer, taking_commands
 from bot.venues.paper import PaperVenue
@@ -43,7 +43,7 @@ class PaperRun:
             only_writer(self._home, f"Another bot is already running in {self._home}.", wait=1),
             _on_interrupt(self.stop),
         ):
-            async with open_ledger(ledger_path(self._home), self._config.currency) as ledger:
+            async with open_ledger(find_ledger(self._home), self._config.currency) as ledger:
                 if ledger.reached and ledger.reached > self._playback.end:
                     raise UserError(
                         f"The paper ledger has already reached {ledger.reached:%Y-%m-%d}, and time does not run back. "

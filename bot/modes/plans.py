@@ -1,5 +1,6 @@
 """What a paper run plays, from the user's options and from what the last run played."""
 
+import asyncio
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -16,9 +17,11 @@ from bot.feeds.playback import Playback
 from bot.forecasting.recipes import sport_at_home
 from bot.history import store
 from bot.home import replacing
-from bot.ledger.ledger import ledger_path
+from bot.ledger.ledger import find_ledger, ledger_path
+from bot.ledger.places import Schema
 from bot.ledger.statement import Statement
 from bot.ledger.teller import only_writer
+from bot.ledger.upkeep import replace_schema
 from bot.period import Period
 from models.errors import UserError
 from models.events import Fixture
@@ -90,11 +93,13 @@ def history_playback(
 def retire_ledger(home: Path) -> Path | None:
     """Moves the paper ledger and its journals to a folder of their own, so that the next run starts afresh."""
     with only_writer(home, f"Another bot is already running in {home}."):
-        files: Sequence[Path] = [*home.glob(f"{ledger_path(home).name}*"), *home.glob("journal")]
-        if not files:
+        folder, name = home / "retired" / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}", ledger_path(home).name
+        place = find_ledger(home)
+        emptied = isinstance(place, Schema) and asyncio.run(replace_schema(place, None, folder / name))
+        files: Sequence[Path] = [*home.glob(f"{name}*"), *home.glob("journal")]
+        if not (files or emptied):
             return None
-        folder = home / "retired" / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         for path in [*files, *home.glob(_plan_path(home).name)]:
             shutil.move(path, folder)
         return folder

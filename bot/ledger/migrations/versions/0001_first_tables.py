@@ -39,3 +39,14 @@ def upgrade() -> None:
                     f"CREATE TRIGGER {table}_no_{change.lower()} BEFORE {change} ON {table} "
                     "BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END"
                 )
+    else:
+        op.add_column("refusals", sa.Column("rowid", sa.BigInteger, sa.Identity()))  # SQLite's tables have one unasked
+        op.execute(
+            "CREATE OR REPLACE FUNCTION append_only() RETURNS trigger LANGUAGE plpgsql "
+            "AS $$ BEGIN RAISE 'the ledger is append-only'; END $$"
+        )
+        for table in ("entries", "postings"):
+            op.execute(
+                f"CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
+                "EXECUTE FUNCTION append_only()"
+            )
