@@ -12,27 +12,27 @@ from bot.forecasting.walk_forward import WalkForward
 from bot.history import store
 from bot.home import find_home
 from bot.period import Period, midnight
-from models.events import MATCH
 from models.scoring import estimate, log_losses
 from models.sport import find_sport
-from models.stack import STACKED
-from models.tennis.ensemble import Ensemble
+from models.stack import STACKED, Stack
 
 
 def main(name: str, first: str, last: str) -> None:
     period, history = Period(date.fromisoformat(first), date.fromisoformat(last)), store.load(find_home(), name)
     matches = period.of(history.matches.query("headline and status == 'completed'"))
-    walk = WalkForward(find_home(), find_sport(name), history, midnight(period.first), midnight(period.last))
-    gains, shares = [], []
-    for cutoff in walk.cutoffs:
-        own, model = matches[matches["day"].dt.year == cutoff.year], Ensemble.load(walk.model(cutoff).model)
+    sport, opens = find_sport(name), matches["opens_at"]
+    walk = WalkForward(find_home(), sport, history, opens.min().to_pydatetime(), opens.max().to_pydatetime())
+    gains, shares, outcomes = [], [], list(sport.market.outcomes)
+    for cutoff, until in zip(walk.cutoffs, [*walk.cutoffs[1:], midnight(date.max)], strict=True):
+        own, model = matches[(opens >= cutoff) & (opens < until)], sport.load_model(walk.model(cutoff).model)
+        assert isinstance(model, Stack)
         whole, place = model.parts["stack"]["weights"], STACKED.index("gnn")
-        others = whole * (np.arange(len(whole)) != place)
-        losses = []
+        others, losses = whole * (np.arange(len(whole)) != place), []
         for weights in (whole, others * whole.sum() / others.sum()):
             model.parts["stack"]["weights"] = weights
-            table = walk.trainer.study.forecasts(model, own["match_id"].tolist(), MATCH).query("model == 'ensemble'")
-            losses.append(log_losses(table[["a", "b"]].to_numpy(), (own["result"] == "b").to_numpy(int)))
+            table = walk.trainer.study.forecasts(model, own["match_id"].tolist(), sport.market)
+            chances = table.query("model == 'ensemble'")[outcomes].to_numpy()
+            losses.append(log_losses(chances, own["result"].map(outcomes.index).to_numpy(int)))
         gains.append(losses[0] - losses[1])
         shares.append(whole[place] / whole.sum())
     change = estimate(np.concatenate(gains))

@@ -1,9 +1,9 @@
-"""Times Fairline on real tennis files, in a temporary home, and prints Markdown.
+"""Times Fairline's commands on real files, in a temporary home, and prints Markdown.
 
     python benchmarks/run.py DATA_FOLDER [NAME...]
 
-The files must cover the ATP from before 2013 to 2022. This process imports nothing heavy, since a child's peak
-memory starts from its parent's.
+The folder holds `tennis`, with the ATP from before 2013 to 2022, and `soccer`, with football-data's seasons to 2022/23.
+This process imports nothing heavy, since a child's peak memory starts from its parent's.
 """
 
 import argparse
@@ -22,6 +22,8 @@ FAIRLINE = (sys.executable, "-P", "-c", "from bot.cli.app import main; main()")
 STATE = (sys.executable, str(HERE / "state.py"))
 BACKTEST = "backtest --sport atp --from 2021-01-01 --to 2022-12-31"
 
+SOCCER = "--sport soccer --from 2015-07-01 --to 2023-06-30"
+
 
 class Job(NamedTuple):
     title: str
@@ -37,10 +39,10 @@ def fairline(words: str, *more: str) -> tuple[str, ...]:
 
 def jobs(data: Path) -> dict[str, Job]:
     return {
-        "import": Job("`import`, every file", fairline("import", str(data)), ()),
-        "kernels": Job("", (*STATE, "features", "--limit", "1000"), ["import"]),
-        "features": Job("Features for every ATP match", (*STATE, "features")),
-        "train": Job("`train`", fairline("train --sport atp")),
+        "import": Job("`import`, all tennis", fairline("import", str(data / "tennis")), ()),
+        "kernels": Job("", (*STATE, "features", "atp", "--limit", "1000"), ["import"]),
+        "features": Job("Features for every ATP match", (*STATE, "features", "atp")),
+        "train": Job("`train`, ATP", fairline("train --sport atp")),
         "predict": Job("`predict`, in a new process", fairline("predict Djokovic Nadal --sport atp"), ["train"], True),
         "fixture-file": Job("", (*STATE, "fixtures", "fixtures.csv")),
         "fixtures": Job(
@@ -59,8 +61,18 @@ def jobs(data: Path) -> dict[str, Job]:
         "price-only": Job("The same, `--strategy price-only`", fairline(f"{BACKTEST} --strategy price-only")),
         "demo": Job("`demo`", fairline("demo"), ["kernels"]),
         "help": Job("`--help`", fairline("--help"), (), True),
-        "learn": Job("One result through `TennisState.learn`", (*STATE, "learn")),
-        "forecast": Job("One live forecast", (*STATE, "forecast"), ["train"]),
+        "learn": Job("One tennis result", (*STATE, "learn", "atp")),
+        "forecast": Job("One live tennis forecast", (*STATE, "forecast", "atp"), ["train"]),
+        "soccer-import": Job("`import`, 20 soccer seasons", fairline("import", str(data / "soccer")), ()),
+        "soccer-kernels": Job("", (*STATE, "features", "soccer", "--limit", "1000"), ["soccer-import"]),
+        "soccer-train": Job("`train`, soccer", fairline("train --sport soccer"), ["soccer-kernels"]),
+        "soccer-predict": Job("`predict`, soccer", fairline("predict Leeds Luton --sport soccer"), ["soccer-train"]),
+        "soccer-evaluate": Job(
+            "`evaluate` soccer 2015-2023, no cached models", fairline(f"evaluate {SOCCER}"), ["soccer-kernels"]
+        ),
+        "soccer-backtest": Job("`backtest`, with those models", fairline(f"backtest {SOCCER}"), ["soccer-evaluate"]),
+        "soccer-learn": Job("One soccer result", (*STATE, "learn", "soccer"), ["soccer-kernels"]),
+        "soccer-forecast": Job("One live soccer forecast", (*STATE, "forecast", "soccer"), ["soccer-train"]),
         "bag": Job("The bag beside scikit-learn's", (sys.executable, str(HERE / "bag.py"))),
     }
 
@@ -95,7 +107,7 @@ def _time(seconds: float) -> str:
 def main() -> None:
     names = [name for name, job in jobs(Path()).items() if job.title]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path, metavar="DATA_FOLDER", help="results and odds files")
+    parser.add_argument("data", type=Path, metavar="DATA_FOLDER", help="with tennis and soccer in it")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default, all of: {', '.join(names)}")
     asked = parser.parse_args()
     if unknown := set(asked.names) - set(names):

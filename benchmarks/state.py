@@ -11,11 +11,9 @@ import typer
 from bot.forecasting.trained import current_model
 from bot.history.store import load
 from bot.home import find_home
-from models.tennis.recipe import BUILT_IN
-from models.tennis.sport import Tennis
+from models.sport import find_sport
 
 FIXTURES, LIVE = 1000, 2000  # matches
-TENNIS = Tennis("atp", BUILT_IN["atp"])
 
 app = typer.Typer(help=__doc__)
 
@@ -27,31 +25,33 @@ def report(work: Callable[[], object], times: int = 1) -> None:
 
 
 @app.command()
-def features(limit: int | None = None) -> None:
+def features(name: str, limit: int | None = None) -> None:
     """Describes every match, at any level, as it stood when it opened."""
-    matches = load(find_home(), "atp").matches[:limit]
+    sport, matches = find_sport(name), load(find_home(), name).matches[:limit]
     asked = matches.sort_values(["opens_at", "match_id"])
-    TENNIS.new_state().pass_through(matches[:100], asked[:100])
-    report(lambda: TENNIS.new_state().pass_through(matches, asked))
+    sport.new_state().pass_through(matches[:100], asked[:100])
+    report(lambda: sport.new_state().pass_through(matches, asked))
 
 
 @app.command()
-def learn() -> None:
+def learn(name: str) -> None:
     """The mean over the last results, so it includes their share of checkpoints and of growing the tables."""
-    matches, state = load(find_home(), "atp").matches, TENNIS.new_state()
+    sport, matches = find_sport(name), load(find_home(), name).matches
+    state = sport.new_state()
     state.catch_up(matches[:-LIVE])
-    first, *results = TENNIS.results(matches[-LIVE:])
+    first, *results = sport.results(matches[-LIVE:])
     state.learn(first)
     report(lambda: list(map(state.learn, results)), len(results))
 
 
 @app.command()
-def forecast() -> None:
-    """By the whole ensemble. The week's graph is embedded once, beforehand."""
-    history, state = load(find_home(), "atp"), TENNIS.new_state()
+def forecast(name: str) -> None:
+    """By the whole ensemble. The graph is embedded once, beforehand."""
+    sport, history = find_sport(name), load(find_home(), name)
+    state = sport.new_state()
     state.catch_up(history.matches)
-    model, now = current_model(find_home(), TENNIS)[0], history.matches["known_at"].max().to_pydatetime()
-    first, *rest = TENNIS.fixtures(history, history.matches[history.matches["headline"]][-LIVE:])
+    model, now = current_model(find_home(), sport)[0], history.matches["known_at"].max().to_pydatetime()
+    first, *rest = sport.fixtures(history, history.matches[history.matches["headline"]][-LIVE:])
     model.forecast(state, first, now)
     report(lambda: [model.forecast(state, fixture, now) for fixture in rest], len(rest))
 
