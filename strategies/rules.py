@@ -33,7 +33,7 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     max_day: Share = 0.25
     max_open: Share = 0.35
     max_daily_loss: Share = 0.1
-    max_drawdown: Share = 0.4
+    max_drawdown: Share = 0.6
     cooling_off_days: Annotated[int, Meta(ge=0, le=36_500)] = 14
 
     min_odds: Multiple = 1.01

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from strategies.bankroll import Bankroll
 from strategies.controls import CONTROLS, drawdown
-from strategies.controls.control import Limit, Proposal, Scope
+from strategies.controls.control import Control, Limit, Proposal, Scope
 from strategies.controls.kill_switch import KillSwitch
 from strategies.joint_kelly import joint_kelly, safe_share
 from strategies.kelly import Gamble, Wager, kelly_alone
@@ -60,7 +60,7 @@ class Staker:
         self._bankroll = bankroll
         self._rules = rules
         self._drawdown = drawdown.Drawdown(bankroll, rules)
-        self._controls = (self.kill_switch, self._drawdown, *CONTROLS)
+        self._controls: tuple[Control, ...] = (self.kill_switch, self._drawdown, *CONTROLS)
 
     def decide(self, keen: Iterable[tuple[Opportunity, Sequence[Signal]]]) -> Iterator[Decision]:
         """Best edge first. Book each bet before taking the next decision, which is checked against it."""

@@ -136,7 +136,8 @@ def _playable(prices: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:
     places = _places(prices["match_id"], matches["match_id"])
     early = prices["at"].array < matches["starts_at"].array[places]
     closers = [book for source in CLOSING_SOURCES for book in books_behind(source)]
-    return prices[(places >= 0) & (early | prices["book"].isin(closers))]
+    playable: pd.DataFrame = prices[(places >= 0) & (early | prices["book"].isin(closers))]
+    return playable
 
 
 def _bare_results(sport: Sport, matches: pd.DataFrame) -> Iterator[Result]:

@@ -78,7 +78,8 @@ def book_views(prices: pd.DataFrame, market: Market) -> pd.DataFrame:
     overround = (1 / odds).sum(axis=1)
     sound = (low <= overround) & (overround <= np.where(whole["book"].isin(EXCHANGES), WIDEST_BACKS, high))
     chances = power_rows(odds[sound]).T
-    return whole.loc[sound, ["match_id", "at", "book"]].assign(**dict(zip(market.outcomes, chances, strict=True)))
+    rows: pd.DataFrame = whole.loc[sound, ["match_id", "at", "book"]]
+    return rows.assign(**dict(zip(market.outcomes, chances, strict=True)))
 
 
 def _consensus(views: pd.DataFrame, market: Market) -> pd.DataFrame:
@@ -89,7 +90,7 @@ def _consensus(views: pd.DataFrame, market: Market) -> pd.DataFrame:
 
 
 def _whole(prices: pd.DataFrame, market: Market) -> pd.DataFrame:
-    wanted = (prices["market"] == market.name).to_numpy() & ~np.isnan(_odds(prices, market)).any(axis=1)
+    wanted = (prices["market"] == market.name) & ~np.isnan(_odds(prices, market)).any(axis=1)
     return prices if wanted.all() else prices[wanted]
 
 

@@ -7,7 +7,9 @@ from strategies.bankroll import Bankroll
 from strategies.controls.control import Limit, Proposal, Scope
 from strategies.rules import Rules
 
-HALT_AT = 0.75  # of the greatest drawdown allowed
+# Of the greatest drawdown allowed. Much later, and what room is left would be staked at more than Kelly: even a true
+# edge would then grind down to the limit and stay there.
+HALT_AT = 0.5
 REASON = "drawdown limit"
 
 
@@ -26,7 +28,7 @@ class _Mark(NamedTuple):
 
 
 class Drawdown:
-    """Most of the way down, betting halts to cool off. Below there, stakes shrink with the room that is left.
+    """Halfway down, betting halts to cool off. Below there, stakes shrink with the room that is left.
 
     It reads the bankroll's curve, so it survives a restart, and a deposit or withdrawal is no gain or loss.
     """

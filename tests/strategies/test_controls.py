@@ -130,8 +130,8 @@ def test_after_a_halt_the_peak_is_remembered_and_stakes_shrink_to_nothing_at_the
     def after(loss):
         return outcome(*settled(-300_00), *settled(-loss, "older", 15 * DAY), quotes(when=17 * DAY))
 
-    assert after(50_00) == [3_69]  # half of quarter Kelly on 650
-    assert after(100_00) == "drawdown limit"
+    assert after(150_00) == [3_12]  # half of quarter Kelly on 550
+    assert after(300_00) == "drawdown limit"
 
 
 def test_a_new_peak_arms_the_halt_again():
