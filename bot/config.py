@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
-from charset_normalizer import from_bytes
 from msgspec import Meta, Struct, structs
 
 from bot.ledger.places import database_url
 from models.errors import UserError
+from models.text import decoded
 from strategies.books import book_name, usual_terms
 from strategies.catalogue import strategy_name
 from strategies.events import Deposit
@@ -50,8 +50,10 @@ def load_config(home: Path) -> Config:
     path = home / "fairline.toml"
     if not path.exists():
         return Config()
+    if (text := decoded(path.read_bytes())) is None:
+        raise UserError(f"{path} is not a text file.")
     try:
-        return _checked(tomllib.loads(str(from_bytes(path.read_bytes()).best())), home)
+        return _checked(tomllib.loads(text), home)
     except (tomllib.TOMLDecodeError, UserError) as error:
         raise UserError(f"{path}: {error}") from error
 

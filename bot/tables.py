@@ -16,10 +16,10 @@ from math import isnan, nan
 from pathlib import Path
 from typing import IO, TypeVar
 
-from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
 from models.errors import UserError
+from models.text import decoded
 
 MB = 2**20
 MAX_FILE = 64 * MB
@@ -30,9 +30,6 @@ HEADER_WITHIN = 30  # lines
 CACHED_CELLS = 2**15  # files repeat the same few thousand odds, days and headings
 ENOUGH_TO_JUDGE = 5  # with fewer cells, a column of the wrong kind cannot be told from a slip
 
-# What Windows, Macs and spreadsheets write. With every code page to choose from, a short file is often misread.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman", "gb18030"]
-_ENCODINGS += [f"cp{page}" for page in (932, 949, 950, *range(1250, 1258))]
 _BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", "nr"}
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _NAMED_MONTHS = [
@@ -189,14 +186,6 @@ def _splittings(name: str, data: bytes) -> Iterator[tuple[str, Rows]]:
 
 
 @lru_cache(1)  # each format looks at a file in turn
-def decoded(data: bytes) -> str | None:
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return data.decode("utf-8-sig")
-    text = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    return None if text is None else str(text)
-
-
 def _split(name: str, text: str, delimiter: str) -> Rows:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     line, width = 1, 0

@@ -9,9 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from models.errors import UserError
+from models.text import decoded
 from strategies.events import Side
 from strategies.strategy import Offer, Opportunity, Pass, Signal, Strategy
 
@@ -28,13 +27,13 @@ def load_strategy(path: Path) -> Strategy:
 
 @lru_cache(maxsize=32)
 def _run(path: Path, data: bytes) -> Strategy:
-    if (text := from_bytes(data).best()) is None:
+    if (text := decoded(data)) is None:
         raise UserError(f"{path} is not a text file.")
     # Under a name that no import can reach, so that a file called `strategies.py` shadows nothing.
     module = sys.modules[f"<{path}>"] = ModuleType(f"<{path}>")
     module.__file__ = str(path)
     try:
-        exec(compile(str(text), path, "exec"), vars(module))
+        exec(compile(text, path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         raise _blame(path, error) from error
     if not callable(choose := getattr(module, "choose", None)):

@@ -86,11 +86,13 @@ def _consensus(views: pd.DataFrame, market: Market) -> pd.DataFrame:
     outcomes = list(market.outcomes)
     middle = views.groupby(["match_id", "at"], sort=False)[outcomes].transform("median")
     near = views[(abs(views[outcomes].to_numpy() - middle.to_numpy()) <= OUTLIER).all(axis=1)]
-    return near.groupby(["match_id", "at"], sort=False)[outcomes].mean().reset_index().assign(source=CONSENSUS)
+    means: pd.DataFrame = near.groupby(["match_id", "at"], sort=False)[outcomes].mean()
+    return means.reset_index().assign(source=CONSENSUS)
 
 
 def _whole(prices: pd.DataFrame, market: Market) -> pd.DataFrame:
-    wanted = (prices["market"] == market.name) & ~np.isnan(_odds(prices, market)).any(axis=1)
+    priced = prices[[f"odds_{outcome}" for outcome in market.outcomes]].notna().all(axis=1)
+    wanted = priced & (prices["market"] == market.name)
     return prices if wanted.all() else prices[wanted]
 
 

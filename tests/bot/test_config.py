@@ -29,6 +29,11 @@ def test_a_config_is_read_as_editors_save_it(tmp_path, encoding):
     assert load(tmp_path, "# No more than £250 in all\r\nbankroll = 250\r\n", encoding).bankroll == 250
 
 
+def test_utf8_is_never_taken_for_another_encoding(tmp_path):
+    name = "".join(chr(0xFEE0 + ord(letter)) for letter in "strategy") + ".py"  # in full-width letters
+    assert load(tmp_path, f'# £ only\n[betting]\nstrategy = "{name}"').betting.strategy == str(tmp_path / name)
+
+
 def test_options_override_the_file_and_a_term_left_out_keeps_the_books_own(tmp_path):
     config = load(tmp_path, 'bankroll = 50\n[betting]\nbooks = ["PS"]\n[betting.terms.B365]\ncommission = 0.1')
     config = with_options(config, bankroll=None, books=("B365",), slippage=0)

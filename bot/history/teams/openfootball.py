@@ -9,8 +9,9 @@ from bot.history.names import plain
 from bot.history.reading import Cells, Reading, Tally
 from bot.history.sources import Source
 from bot.history.teams import rows
-from bot.tables import Table, decoded
+from bot.tables import Table
 from models.errors import UserError
+from models.text import decoded
 
 # For a file that has lost its name. The titles are those of the project's largest leagues.
 _TITLES = {
