@@ -1,19 +1,21 @@
 """What the commands that read or change a ledger share."""
 
-from datetime import UTC, datetime
+from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bot.cli.terminal import out, show_json
+from bot.home import find_home
 from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
+    from bot.control.control import Control
+    from bot.control.reply import Reply
     from bot.core.commands import Command
     from bot.ledger.statement import Statement
-
-LONGEST_NOTE = 500
 
 Backtested = Annotated[bool, typer.Option("--backtest", help="Read the last backtest, not the ledger.")]
 Note = Annotated[str, typer.Option(metavar="TEXT", help="Kept with the entry.", show_default=False)]
@@ -33,13 +35,17 @@ def read(home: Path, config: "Config", backtested: bool = False) -> "Statement":
 def order(home: Path, config: "Config", kind: type["Command"], note: str, **details: Any) -> "Statement":
     """Has the command carried out, and reads the ledger as it then stands."""
     import asyncio
-    from uuid import uuid4
 
-    from bot.events import at
-    from bot.ledger.teller import instruct
+    from bot.control.control import at_terminal
 
-    if len(note) > LONGEST_NOTE:
-        raise UserError(f"A note can have {LONGEST_NOTE} characters at most.")
-    note = " ".join(note.encode(errors="replace").decode().split())
-    asyncio.run(instruct(home, config, kind(**at(datetime.now(UTC)), id=uuid4().hex[:16], note=note, **details)))
-    return read(home, config)
+    return asyncio.run(at_terminal(home, config).order(kind, note, **details))
+
+
+def tell(command: Callable[["Control"], Coroutine[Any, Any, "Reply[object]"]], as_json: bool) -> None:
+    """Gives a command, and shows its reply."""
+    import asyncio
+
+    from bot.control.control import at_terminal
+
+    reply = asyncio.run(command(at_terminal(find_home())))
+    return show_json(reply.data) if as_json else out.print(reply.text)

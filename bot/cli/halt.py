@@ -1,11 +1,9 @@
 """`fairline halt`."""
 
-from bot.cli.terminal import out
-from bot.home import find_home
-from bot.kill_switch import halt
+from bot.cli.accounts import tell
+from bot.cli.options import Json
 
 
-def command() -> None:
-    """The kill switch: place no new bet, now or after a restart. Open bets still settle."""
-    halt(home := find_home())
-    out.print(f"Betting is halted in {home}. Open bets still settle. `fairline resume` lifts the halt.")
+def command(as_json: Json = False) -> None:
+    """The kill switch: place no new bet until you resume, even after a restart. Open bets still settle."""
+    tell(lambda control: control.halt(), as_json)

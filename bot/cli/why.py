@@ -9,18 +9,13 @@ from bot.cli.accounts import Backtested
 from bot.cli.options import Json, day_option
 from bot.cli.terminal import out, show_json, show_table
 from bot.home import find_home
-from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
-    from bot.ledger.places import Place
-    from bot.reports.decisions import Decision, Record
-    from strategies.bets import Bet
+    from bot.reports.decisions import Decision
 
-LONGEST_QUERY = 200
 REFUSALS_SHOWN = 3
 OTHERS_SHOWN = 5
-SOURCES = {mode: f"the {mode} ledger" for mode in ("paper", "manual", "live")} | {"backtest": "the last backtest"}
 
 
 def command(
@@ -32,33 +27,17 @@ def command(
     """Why there was a bet on a match, or was none: forecast, reference, blend, edge and stake."""
     import asyncio
 
-    from bot.config import load_config
-    from bot.history.names import load_aliases
-    from bot.ledger.database import exists
-    from bot.ledger.ledger import find_ledger
-    from bot.reports.decisions import decision, find_matches
+    from bot.control.control import at_terminal
+    from bot.control.why import SOURCES
 
-    home, typed = find_home(), " ".join(match).strip()
-    if len(typed) > LONGEST_QUERY:
-        raise UserError("That is too long for a match. Give a name or two, or an id.")
-    config, aliases, near = load_config(home), load_aliases(home), list[str]()
-    wanted = ["backtest"] if backtested else [config.mode, "backtest"]
-    modes = [mode for mode in wanted if asyncio.run(exists(find_ledger(home, mode)))]
-    for mode in modes:
-        record, bets = asyncio.run(_read(find_ledger(home, mode)))
-        matches, suggested = find_matches(typed, record, aliases, day, config.zone)
-        near += suggested
-        if matches:
-            break
-    else:
-        raise _not_found(typed, day, modes, near)
-    found, *others = matches
-    decisions = [decision(said, bets) for said in record[found.match_id]]
+    control = at_terminal(find_home())
+    why = asyncio.run(control.why(" ".join(match), day, backtested)).data
     if as_json:
-        return show_json({"ledger": mode, "match": found, "decisions": decisions, "others": others})
+        return show_json(why)
+    config, found, decisions, others = control.config, why.match, why.decisions, why.others
     start = f"{found.starts_at.astimezone(config.zone):%Y-%m-%d %H:%M %Z}"
     out.print(f"{found.title}, {found.league}, {start}", style="bold")
-    out.print(f"{found.match_id}, from {SOURCES[mode]}\n")
+    out.print(f"{found.match_id}, from {SOURCES[why.ledger]}\n")
     if hidden := [own for own in decisions if own.refused][:-REFUSALS_SHOWN]:
         out.print(f"--json also has {len(hidden):,} earlier refusals.\n")
     for own in (own for own in decisions if own not in hidden):
@@ -67,24 +46,6 @@ def command(
         rows = [(f"{own.starts_at.astimezone(config.zone):%Y-%m-%d}", own.title) for own in others[:OTHERS_SHOWN]]
         show_table(f"Other matches that fit: {len(others):,}. Choose one with --day.", ("", ""), rows, labels=2)
     return None
-
-
-async def _read(place: "Place") -> tuple["Record", dict[str, "Bet"]]:
-    from bot.ledger.statement import reading
-    from bot.reports.decisions import by_match
-    from strategies.bankroll import Bankroll
-
-    async with reading(place) as ledger:
-        bets, refusals = Bankroll(await ledger.events()).bets, await ledger.every_refusal()
-    return by_match([*(bet.intent for bet in bets.values()), *refusals]), bets
-
-
-def _not_found(typed: str, day: date | None, modes: list[str], near: list[str]) -> UserError:
-    if not modes:
-        return UserError("There is nothing to explain yet. Run `fairline backtest` or `fairline run` first.")
-    hint = f" Did you mean {' or '.join(dict.fromkeys(near))}?" if near else ""
-    places = " or ".join(SOURCES[mode] for mode in modes)
-    return UserError(f"No match{f' on {day}' if day else ''} in {places} fits {typed!r}.{hint}")
 
 
 def _show(own: "Decision", config: "Config") -> None:

@@ -19,6 +19,7 @@ LARGEST_RETURN = 10**14
 
 class Command(Event, frozen=True, kw_only=True):
     id: str
+    by: str = ""  # who gave it
     note: str = ""
 
 
