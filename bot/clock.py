@@ -22,7 +22,7 @@ class WallClock:
     def __init__(self, origin: datetime | None = None, speed: float = 1.0) -> None:
         self._origin = origin or datetime.now(UTC)
         self._speed = speed
-        self._started: float | None = None
+        self._started = None if origin else self._origin.timestamp()
 
     def now(self) -> datetime:
         return self._origin + timedelta(seconds=self._elapsed() * self._speed)

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 from msgspec import Meta, Struct, structs
 
+from bot.feeds.live.settings import Feeds, Seconds
 from bot.ledger.places import database_url
 from models.errors import UserError
 from models.text import decoded
@@ -19,6 +20,8 @@ from strategies.money import to_minor
 from strategies.odds import OddsFormat
 from strategies.rules import Amount, Rules
 
+Mode = Literal["paper", "manual", "live"]  # each has a ledger of its own
+
 
 class Paper(Struct, frozen=True, forbid_unknown_fields=True):
     slippage: Annotated[float, Meta(ge=0, lt=1)] = 0.01
@@ -26,9 +29,18 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
     bet_delay_seconds: Annotated[float, Meta(ge=0, le=3600)] = 5.0
 
 
+class Orders(Struct, frozen=True, forbid_unknown_fields=True):
+    """At a real venue."""
+
+    rest_seconds: Seconds = 10.0
+    reply_seconds: Seconds = 15.0
+    retry_seconds: Seconds = 2.0
+    reconcile_seconds: Seconds = 300.0
+
+
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     version: Literal[1] = 1
-    mode: Literal["paper", "manual", "live"] = "paper"
+    mode: Mode = "paper"
     database: str = ""
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")] = "GBP"
     bankroll: Amount = 1000.0
@@ -37,10 +49,16 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     journal_megabytes: Annotated[float, Meta(gt=0, le=1e9)] = 1000
     betting: Rules = Rules()
     paper: Paper = Paper()
+    orders: Orders = Orders()
+    feeds: Feeds = Feeds()
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def journal_bytes(self) -> int:
+        return round(self.journal_megabytes * 2**20)
 
     def opening_deposit(self, moment: datetime) -> Deposit:
         return Deposit(happened_at=moment, known_at=moment, ref="opening", amount=to_minor(self.bankroll))

@@ -4,14 +4,14 @@ import asyncio
 import gc
 from collections.abc import Callable, Iterable
 from contextlib import aclosing
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import structlog
 
 from bot.clock import Clock
 from bot.core.inbox import Inbox
 from bot.core.wiring import Core
-from bot.events import Entry, Halt, at
+from bot.events import Entry, Halt, Tick, at
 from bot.feeds.playback import Feed
 from bot.journal import Journal
 from bot.ledger.ledger import Ledger
@@ -21,10 +21,14 @@ from strategies.events import Deposit, Fill, Intent, Refusal
 
 # Events hold no cycles. At Python's usual 700, looking for them takes a fifth of a backtest.
 COLLECT_AFTER = 100_000  # new objects
+REFUSALS_WAIT = timedelta(seconds=10)  # for a commit, if no bet brings one sooner
 
 
 class Engine:
-    """`halted` reads the kill switch. It is asked before every event and every order."""
+    """`halted` reads the kill switch. It is asked before every event and every order.
+
+    Each of `committed` is given every outside event, once the money that it moved is in the ledger.
+    """
 
     def __init__(
         self,
@@ -34,7 +38,9 @@ class Engine:
         clock: Clock,
         journal: Journal | None = None,
         halted: Callable[[], bool] | None = None,
+        inbox: Inbox | None = None,
     ) -> None:
+        self.committed: list[Callable[[Event], object]] = []
         self._core = core
         self._ledger = ledger
         self._venue = venue
@@ -43,7 +49,8 @@ class Engine:
         self._halted = halted
         self._reached = ledger.reached
         self._orders: list[Intent] = []
-        self._inbox = Inbox(collapse=clock.hurried)
+        self._inbox = inbox or Inbox(collapse=clock.hurried)
+        self._commit_by: datetime | None = None
         self._stopping = False
         self._log = structlog.get_logger().bind()
         core.bus.subscribe(Entry, self._on_entry)
@@ -69,10 +76,28 @@ class Engine:
 
         An empty bankroll gets the `opening` deposit with the first event, so a run that fails to start leaves no trace.
         """
+        await self.reconcile()
+        pump = asyncio.create_task(self._pump(feed))
+        try:
+            if ended := await self.work(opening):
+                for report in self._venue.due(None):
+                    await self.see(report)
+            await self.commit()
+            if ended:
+                await pump  # raises what broke the feed, if anything did
+            return ended
+        finally:
+            pump.cancel()
+            await asyncio.wait([pump])
+
+    async def reconcile(self) -> None:
         for bet in [bet for bet in self._core.bankroll.bets.values() if bet.pending]:
             for report in await self._venue.reconcile(bet.intent):
                 await self.see(report)
-        pump, thresholds = asyncio.create_task(self._pump(feed)), gc.get_threshold()
+
+    async def work(self, opening: Deposit | None = None) -> bool:
+        """Takes events from the inbox. True once that is closed and empty; after a full journal it keeps the rest."""
+        thresholds = gc.get_threshold()
         gc.set_threshold(COLLECT_AFTER)
         try:
             while (event := await self._inbox.get()) is not None and not self._stopping:
@@ -87,17 +112,14 @@ class Engine:
                     await self.see(Halt(**at(self._reached or event.known_at), on=on))
                 await self.see(event)
                 if self._journal and self._journal.full:
-                    self.stop()
-            for report in () if self._stopping else self._venue.due(None):
-                await self.see(report)
-            await self._ledger.commit(self._reached)
-            if not self._stopping:
-                await pump  # raises what broke the feed, if anything did
+                    return False
             return not self._stopping
         finally:
             gc.set_threshold(*thresholds)
-            pump.cancel()
-            await asyncio.wait([pump])
+
+    async def commit(self) -> None:
+        await self._ledger.commit(self._reached)
+        self._commit_by = None
 
     def stop(self) -> None:
         """After the event in hand. A restart takes up the rest."""
@@ -108,10 +130,12 @@ class Engine:
         """Passes one outside event through the core, commits what came of it, and only then sends any orders."""
         self._reached = max(self._reached or event.known_at, event.known_at)
         self._core.bus.publish(event)
-        if self._ledger.due:
-            await self._ledger.commit(self._reached)
+        if self._ledger.due or (self._commit_by and type(event) is Tick and event.known_at >= self._commit_by):
+            await self.commit()
         if self._journal:  # after the commit, so that it never runs ahead of the ledger
             self._journal.write(event)
+        for tell in self.committed:
+            tell(event)
         orders, self._orders = self._orders, []
         for intent in orders:
             if self._halted and self._halted():
@@ -135,6 +159,7 @@ class Engine:
     def _on_refusal(self, refusal: Refusal) -> None:
         self._log.debug("No bet", match_id=refusal.match_id, market=refusal.market, reason=refusal.reason)
         self._ledger.record(refusal)
+        self._commit_by = self._commit_by or refusal.known_at + REFUSALS_WAIT
 
     def _on_entry(self, entry: Entry) -> None:
         self._ledger.record(entry)

@@ -38,6 +38,20 @@ class Halt(Event, frozen=True, kw_only=True):
     on: bool
 
 
+class Pause(Event, frozen=True, kw_only=True):
+    """The bot's own stop, such as while it reconciles. With no reason, betting goes on."""
+
+    reason: str
+
+
+class Tick(Event, frozen=True, kw_only=True):
+    """Only the time, which moves on whether or not a feed speaks."""
+
+
+class Gap(Event, frozen=True, kw_only=True):
+    """The bot was stopped or asleep until now, so no price counts until its source confirms it again."""
+
+
 class Fault(Event, frozen=True, kw_only=True):
     message: str
 

@@ -57,6 +57,10 @@ class Journal:
             self._room -= len(body)
 
 
+def journal_folder(home: Path, mode: str = "paper") -> Path:
+    return home / ("journal" if mode == "paper" else f"journal-{mode}")
+
+
 @contextmanager
 def new_journal(folder: Path, budget: int, opening: Opening, booked: Iterable[Event]) -> Iterator[Journal]:
     """The next numbered file in `folder`. The oldest go, to keep the folder near `budget` bytes."""

@@ -27,6 +27,7 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     fall_chance: Annotated[float, Meta(ge=1e-6, le=1)] = 1.0
     fixed_bankroll: bool = False
     min_stake: Amount = 1.0
+    top_up: bool = True
 
     max_bet: Share = 0.02
     max_match: Share = 0.03

@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from msgspec import structs
+
 from bot.core.bus import Bus
 from bot.core.commands import Answer, Command, carry_out
 from bot.core.markets import Markets
@@ -11,7 +13,7 @@ from models.events import Event, Result
 from strategies import settlement
 from strategies.bankroll import Bankroll
 from strategies.bets import Bet
-from strategies.events import Fill, MoneyEvent, Settlement, Verdict
+from strategies.events import Authority, Fill, MoneyEvent, Settlement, Verdict
 from strategies.prices import is_price
 from strategies.rules import Rules
 
@@ -31,12 +33,22 @@ class Bookkeeper:
         self._overdue: set[str] = set()
         self._next_round: datetime | None = None
 
+    @property
+    def held(self) -> list[Result]:
+        return [result for results, _ in self._held.values() for result in results]
+
     def on_money(self, event: MoneyEvent) -> None:
         if (postings := self._bankroll.book(event)) is not None:
             now = event.known_at
             self._bus.publish(Entry(happened_at=now, known_at=now, cause=event, postings=postings))
         elif isinstance(event, Settlement) and event.ref not in self._bankroll.bets:
             self._alert(event.known_at, f"A settlement for {event.ref} fits no bet: not booked")
+
+    def on_settlement(self, settled: Settlement) -> None:
+        """A venue's statement does not know the closing price, and may be the only word on the match."""
+        if settled.by is Authority.VENUE and settled.close_p is None and (bet := self._bankroll.bets.get(settled.ref)):
+            settled = structs.replace(settled, close_p=self._markets.close_p(bet.intent))
+        self.on_money(settled)
 
     def on_fill(self, fill: Fill) -> None:
         bet = self._bankroll.bets.get(fill.ref)
@@ -76,7 +88,10 @@ class Bookkeeper:
             if due and now - self._starts_at(bet) >= timedelta(hours=OVERDUE_HOURS):
                 self._overdue.add(intent.ref)
                 late = f"Bet {intent.ref} on {intent.title} is still open {OVERDUE_HOURS} hours after the start"
-                self._alert(now, f"{late}. `fairline bets settle` settles it")
+                remedy = (
+                    "`fairline bets confirm` or `decline` answers" if bet.pending else "`fairline bets settle` settles"
+                )
+                self._alert(now, f"{late}. {remedy} it")
 
     def on_command(self, command: Command) -> None:
         refusal = ""
@@ -88,15 +103,18 @@ class Bookkeeper:
         self._bus.publish(Answer(**at(command.known_at), id=command.id, refusal=refusal))
 
     def _release(self, match_id: str, now: datetime) -> None:
-        """A result waits for the last word on every order, or a fill that it overtook would never be settled."""
-        if match_id not in self._held or any(bet.pending for bet in self._bankroll.on_match(match_id)):
+        """A result is held until the last word on every order, or a fill that it overtook would never be settled."""
+        if match_id not in self._held:
             return
-        results, closes = self._held.pop(match_id)
+        results, closes = self._held[match_id]
+        if not any(bet.pending for bet in self._bankroll.on_match(match_id)):
+            del self._held[match_id]
         for result in sorted(results, key=lambda result: -result.revision):
             rulings = {
                 bet.intent.ref: ruling
                 for bet in self._bankroll.on_match(match_id)
-                if bet.stake and (ruling := settlement.on_result(bet, result, self._terms_at(bet.intent.book)))
+                if bet.stake and not bet.pending
+                if (ruling := settlement.on_result(bet, result, self._terms_at(bet.intent.book)))
             }
             self._settle(match_id, rulings, now, closes)
             for ref, ruling in rulings.items():

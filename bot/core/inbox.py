@@ -2,11 +2,19 @@
 
 import asyncio
 from collections import OrderedDict, deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from datetime import datetime, timedelta
 from itertools import count
 
+from msgspec import structs
+
+from bot.clock import Clock
+from bot.events import Gap, at
 from models.events import Event
 from strategies.quotes import Quotes
+
+INSTANT = timedelta(microseconds=1)
+LONGEST_SILENCE = timedelta(seconds=30)  # there is a tick every second, so this is a machine that slept
 
 
 class Inbox:
@@ -58,3 +66,23 @@ class Inbox:
     def close(self) -> None:
         self._closed = True
         self._has_news.set()
+
+
+class LiveInbox(Inbox):
+    """Dates each event as the core takes it, so that time never runs back and one that waited is seen to be old."""
+
+    def __init__(self, clock: Clock, since: datetime) -> None:
+        super().__init__(collapse=True)
+        self.reached = since
+        self.on_gap: Callable[[], object] = lambda: None
+        self._clock = clock
+
+    async def get(self) -> Event | None:
+        if (event := await super().get()) is None:
+            return None
+        last, self.reached = self.reached, max(self._clock.now(), self.reached + INSTANT)
+        if self.reached - last <= LONGEST_SILENCE:
+            return structs.replace(event, known_at=self.reached)
+        self._urgent.appendleft(event)  # it may be a report, which must not lose its turn
+        self.on_gap()
+        return Gap(**at(self.reached))

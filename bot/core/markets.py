@@ -1,21 +1,23 @@
 """The markets now open: each one's fixture, forecast and latest prices."""
 
-from collections.abc import Collection, Iterable
-from datetime import datetime
-from itertools import chain
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import chain, takewhile
 from math import inf
 from operator import itemgetter
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from bot.core.bus import Bus
-from bot.events import Fault, at
+from bot.events import Fault, Gap, Tick, at
 from models.events import Fixture, Forecast, Market, Result
 from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
 from strategies.quotes import Coupon, Depth, Quotes
 from strategies.reference import CLOSING_SOURCES, reference
+
+KEPT = timedelta(days=10)  # after which a match that has ended, or should have, is forgotten
 
 
 class OpenMarket(Struct):
@@ -69,12 +71,30 @@ class OpenMarket(Struct):
     def withdraw(self, book: str, moment: datetime) -> None:
         self.withdrawn_at[book] = max(self.withdrawn_at.get(book, moment), moment)
 
+    def recap(self) -> Iterator[Quotes]:
+        """What would bring a new market to this state. None of it is news, so each keeps its old times."""
+        about: dict[str, Any] = {"match_id": self.fixture.match_id, "market": self.market.name, "books": {}}
+        for book, quotes in self.quoted.items():
+            depth = {book: quotes.depth[book]} if book in quotes.depth else {}
+            yield structs.replace(quotes, books={book: quotes.books[book]}, depth=depth, suspended=())
+        known = self.fixture.known_at - timedelta(microseconds=1)
+        for book, moment in self.withdrawn_at.items():
+            moment = min(moment, self.fixture.starts_at)
+            yield Quotes(happened_at=moment, known_at=known, source="", suspended=(book,), **about)
+        for source, doubt in self.doubts.items():
+            yield Quotes(**at(known), source=source, doubt=doubt, **about)
+        if self.in_play:
+            yield Quotes(**at(known), source="", in_play=True, **about)
+
 
 class Markets:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._by_match: dict[str, dict[str, OpenMarket]] = {}
-        self._finished: set[str] = set()
+        self._finished: dict[str, datetime] = {}  # oldest first
+
+    def __iter__(self) -> Iterator[OpenMarket]:
+        return (market for markets in self._by_match.values() for market in markets.values())
 
     def find(self, match_id: str, market: str) -> OpenMarket | None:
         markets = self._by_match.get(match_id)
@@ -129,7 +149,19 @@ class Markets:
 
     def on_result(self, result: Result) -> None:
         self._by_match.pop(result.match_id, None)
-        self._finished.add(result.match_id)
+        self._finished.setdefault(result.match_id, result.known_at)
+
+    def on_gap(self, gap: Gap) -> None:
+        for market in self:
+            for book in market.quoted:
+                market.withdraw(book, gap.known_at)
+
+    def on_tick(self, tick: Tick) -> None:
+        long_ago = tick.known_at - KEPT
+        for match_id in {market.fixture.match_id for market in self if market.fixture.starts_at < long_ago}:
+            del self._by_match[match_id]
+        for match_id in list(takewhile(lambda match_id: self._finished[match_id] < long_ago, self._finished)):
+            del self._finished[match_id]
 
     def close_p(self, intent: Intent) -> float | None:
         """The last word on the selection from the sharp book, or else an exchange, if it came after the bet."""

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from bot.core.bus import Bus
-from bot.events import ModelSwap, Snapshot
-from models.events import Fixture, Result
+from bot.core.markets import KEPT
+from bot.events import Fault, ModelSwap, Snapshot, Tick, at
+from models.errors import UserError
+from models.events import Fixture, Forecast, Result
 from models.sport import Model, State, find_sport
 
 
@@ -15,12 +17,14 @@ class Scorer:
         self._bus = bus
         self._models: dict[str, Model] = {}
         self._upcoming: dict[str, Fixture] = {}
+        self._failing: set[str] = set()  # sports
 
     def on_snapshot(self, snapshot: Snapshot) -> None:
         self.states[snapshot.sport] = find_sport(snapshot.sport).load_state(snapshot.state)
 
     def on_model_swap(self, swap: ModelSwap) -> None:
         self._models[swap.sport] = find_sport(swap.sport).load_model(swap.model)
+        self._failing.discard(swap.sport)
         self._score([fixture for fixture in self._upcoming.values() if fixture.sport == swap.sport], swap.known_at)
 
     def on_fixture(self, fixture: Fixture) -> None:
@@ -38,8 +42,22 @@ class Scorer:
             ]
             self._score(moved, result.known_at)
 
+    def on_tick(self, tick: Tick) -> None:
+        long_ago = tick.known_at - KEPT
+        self._upcoming = {key: fixture for key, fixture in self._upcoming.items() if fixture.starts_at >= long_ago}
+
     def _score(self, fixtures: Iterable[Fixture], now: datetime) -> None:
         for fixture in fixtures:
             if fixture.sport in self._models and now < fixture.starts_at:
-                for forecast in self._models[fixture.sport].forecast(self.states[fixture.sport], fixture, now):
+                for forecast in self._forecasts(fixture, now):
                     self._bus.publish(forecast)
+
+    def _forecasts(self, fixture: Fixture, now: datetime) -> list[Forecast]:
+        """A model that no longer fits the state, as after `tune`, must not stop a bot that has bets to settle."""
+        try:
+            return self._models[fixture.sport].forecast(self.states[fixture.sport], fixture, now)
+        except UserError as error:
+            if fixture.sport not in self._failing:
+                self._failing.add(fixture.sport)
+                self._bus.publish(Fault(**at(now), message=f"The {fixture.sport} model gives no forecast: {error}"))
+            return []

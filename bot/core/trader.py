@@ -1,14 +1,14 @@
 """Weighs markets whenever their prices or forecast change: gates, strategy, stakes, then an intent or a refusal."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from bot.core.bus import Bus
 from bot.core.markets import Markets, OpenMarket
-from bot.events import Fault, Halt, ModelSwap, at
+from bot.events import Fault, Halt, ModelSwap, Pause, Tick, at
 from models.events import Forecast
 from strategies.bankroll import Bankroll
 from strategies.blend import Blend
@@ -22,6 +22,7 @@ from strategies.staking import Decision, Staker
 from strategies.strategy import Opportunity, Pass, Signal
 
 Key = tuple[str, str]  # match and market
+QUIET_FOR = timedelta(hours=6)  # after an alert about a source: one that is polled seldom is stale between polls
 
 
 class Trader:
@@ -39,10 +40,24 @@ class Trader:
         self._unseen = {*SHARP_BOOKS}.difference(*map(books_behind, rules.references))
         self._confirmed: dict[str, Quotes] = {}  # each live source's freshest word
         self._lagging: set[str] = set()
+        self._alerted: dict[str, datetime] = {}
 
     @property
     def halted(self) -> bool:
         return self._staker.kill_switch.on
+
+    @property
+    def pause(self) -> str:
+        return self._staker.kill_switch.pause
+
+    def on_pause(self, pause: Pause) -> None:
+        """A quiet market may not be quoted again for minutes, so those that were kept waiting are weighed now."""
+        ended, self._staker.kill_switch.pause = not pause.reason and self.pause, pause.reason
+        if ended:
+            self._decide([market for market in self._markets if market.refusal == ended], pause.known_at)
+
+    def on_tick(self, tick: Tick) -> None:
+        self._watch_sources(tick.known_at)
 
     def on_halt(self, halt: Halt) -> None:
         self._staker.kill_switch.on = halt.on
@@ -59,21 +74,29 @@ class Trader:
     def _weigh(self, news: Sequence[Quotes | Forecast], now: datetime) -> None:
         if self._since and now <= self._since and self._is_old(news, now):
             return
-        markets, keen = {}, {}
+        moved = []
         for item in news:
             if isinstance(item, Quotes) and not item.standing:
-                self._watch_sources(item, now)
+                last = self._confirmed.get(item.source, item)
+                self._confirmed[item.source] = item if item.happened_at >= last.happened_at else last
             market = self._markets.find(item.match_id, item.market)
-            if market is None or now >= market.fixture.starts_at:
+            if market and (isinstance(item, Quotes) or self._open_books(market, now)):
+                moved.append(market)
+        if self._confirmed:
+            self._watch_sources(now)
+        self._decide(moved, now)
+
+    def _decide(self, moved: list[OpenMarket], now: datetime) -> None:
+        markets, keen = {}, {}
+        for market in moved:
+            if now >= market.fixture.starts_at:
                 continue
-            if not (offers := self._open_books(market, now)) and isinstance(item, Forecast):
-                continue
-            opportunity = self._opportunity(market, offers, now)
+            opportunity = self._opportunity(market, self._open_books(market, now), now)
             answer = self._ask(opportunity)
             if isinstance(answer, Pass):
                 self._refuse(market, opportunity, answer.reason, answer.nearest)
             else:
-                key = item.match_id, item.market
+                key = market.fixture.match_id, market.market.name
                 markets[key], keen[key] = market, (opportunity, answer)
         if keen:
             self._stake(markets, keen)
@@ -128,14 +151,18 @@ class Trader:
             unmoved_since=market.unmoved_since,
         )
 
-    def _watch_sources(self, quotes: Quotes, now: datetime) -> None:
-        """One alert when a source falls behind, however many markets it prices."""
-        last = self._confirmed.get(quotes.source, quotes)
-        self._confirmed[quotes.source] = quotes if quotes.happened_at >= last.happened_at else last
+    def _watch_sources(self, now: datetime) -> None:
+        """One alert when a source falls behind, however many markets it prices. With none left, it may be silent."""
         lagging = {name for name, word in self._confirmed.items() if word.is_stale(now, self._rules.max_age_seconds)}
         for name in sorted(lagging - self._lagging):
-            self._bus.publish(Fault(**at(now), message=f"The prices from {name} are stale, so they are not used"))
+            if self._alerted.get(name, now - QUIET_FOR) <= now - QUIET_FOR and self._is_needed(name, now):
+                self._alerted[name] = now
+                self._bus.publish(Fault(**at(now), message=f"The prices from {name} are stale, so they are not used"))
         self._lagging = lagging
+
+    def _is_needed(self, source: str, now: datetime) -> bool:
+        coming = (market for market in self._markets if now < market.fixture.starts_at and not market.in_play)
+        return any(quotes.source == source for market in coming for quotes in market.quoted.values())
 
     def _is_old(self, news: Sequence[Quotes | Forecast], now: datetime) -> bool:
         """A restart sees its last moment again. What led to a bet then has been dealt with, all of it."""

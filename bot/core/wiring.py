@@ -9,7 +9,7 @@ from bot.core.commands import Command
 from bot.core.markets import Markets
 from bot.core.scorer import Scorer
 from bot.core.trader import Trader
-from bot.events import Halt, ModelSwap, Snapshot
+from bot.events import Gap, Halt, ModelSwap, Pause, Snapshot, Tick
 from models.events import Fixture, Forecast, Result
 from strategies.bankroll import Bankroll
 from strategies.events import Deposit, Fill, Intent, MoneyEvent, Settlement, Transfer
@@ -33,7 +33,7 @@ class Core:
         self.markets = markets = Markets(bus)
         self.scorer = scorer = scoring(bus)
         self.trader = trader = Trader(bus, markets, bankroll, rules, since)
-        bookkeeper = Bookkeeper(bus, markets, bankroll, rules)
+        self.bookkeeper = bookkeeper = Bookkeeper(bus, markets, bankroll, rules)
 
         bus.subscribe(Snapshot, scorer.on_snapshot)
 
@@ -56,6 +56,13 @@ class Core:
         bus.subscribe(Coupon, trader.on_coupon)
 
         bus.subscribe(Halt, trader.on_halt)
+        bus.subscribe(Pause, trader.on_pause)
+        bus.subscribe(Gap, markets.on_gap)
+
+        bus.subscribe(Tick, bookkeeper.on_time)
+        bus.subscribe(Tick, trader.on_tick)
+        bus.subscribe(Tick, markets.on_tick)
+        bus.subscribe(Tick, scorer.on_tick)
 
         bus.subscribe(Result, bookkeeper.on_result)  # first, while the closing prices are still there
         bus.subscribe(Result, markets.on_result)
@@ -66,4 +73,4 @@ class Core:
         bus.subscribe(Transfer, bookkeeper.on_money)
         bus.subscribe(Intent, bookkeeper.on_money)
         bus.subscribe(Fill, bookkeeper.on_fill)
-        bus.subscribe(Settlement, bookkeeper.on_money)
+        bus.subscribe(Settlement, bookkeeper.on_settlement)

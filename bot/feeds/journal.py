@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.core.commands import Command
 from bot.core.scorer import Scorer
-from bot.events import Halt
+from bot.events import Halt, Pause
 from bot.feeds.playback import Feed
 from bot.journal import read_journal
 from strategies.events import MoneyEvent
@@ -22,7 +22,7 @@ class JournalPlayback:
     async def events(self, since: datetime, awaited: Set[str]) -> Feed:
         """All before `since` passes at once, which restores the state."""
         for event in read_journal(self._path)[1]:
-            if not isinstance(event, Command | Halt | MoneyEvent):
+            if not isinstance(event, Command | Halt | Pause | MoneyEvent):
                 yield event
 
     def stopped(self, scorer: Scorer, reached: datetime) -> None:

@@ -77,17 +77,20 @@ class Ledger:
         self._entries = 0
         self._seal = ""
         self._queued: list[Entry | Refusal] = []
+        self._moves_money = False
         self._last_refusals: set[tuple[datetime | None, str, str]] = set()
 
     @property
     def due(self) -> bool:
-        return len(self._queued) >= self._batch
+        """Refusals alone can wait, since a commit holds up the next quote."""
+        return len(self._queued) >= (self._batch if self._moves_money else THROWAWAY_BATCH)
 
     def record(self, event: Entry | Refusal) -> None:
         # A restart sees the last moment's events again, with less of the day's limit left.
         last = self._last_refusals
         if not last or isinstance(event, Entry) or (event.known_at, event.match_id, event.market) not in last:
             self._queued.append(event)
+            self._moves_money |= isinstance(event, Entry)
 
     async def commit(self, reached: datetime | None) -> None:
         """All or nothing. After a failure the queue is whole, and can be committed again."""
@@ -119,6 +122,7 @@ class Ledger:
         self._entries, self._seal, self.reached = number, seal, reached
         self.commits += 1
         self._queued.clear()
+        self._moves_money = False
 
     async def events(self) -> list[MoneyEvent]:
         """What caused each entry, in order. It is all that a bankroll needs."""

@@ -36,13 +36,22 @@ class Busy(UserError):
 
 
 @contextmanager
-def only_writer(home: Path, refusal: str = "", wait: float = 0) -> Iterator[None]:
+def only_writer(home: Path, refusal: str = "", wait: float = 0, mode: str = "paper") -> Iterator[None]:
+    """Of one of the home's ledgers."""
     home.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(home / "run.lock").acquire(timeout=wait)
+        held = FileLock(home / f"{mode}.lock").acquire(timeout=wait)
     except Timeout:
         raise Busy(refusal) from None
     with held:
+        yield
+
+
+@contextmanager
+def only_bot(home: Path, mode: str) -> Iterator[None]:
+    """One to a home, whatever its mode. It waits for a command that is being written."""
+    refusal = f"Another bot is already running in {home}."
+    with only_writer(home, refusal, mode="run"), only_writer(home, refusal, 5, mode):
         yield
 
 
@@ -50,7 +59,8 @@ async def instruct(home: Path, config: "Config", command: Command, patience: flo
     """Returns once the command is in the ledger."""
     with suppress(Busy):
         return await _write(home, config, command)
-    asked, answer = _ask(home, command), _answer_path(home, command.id)
+    tray = _tray(home, config.mode)
+    asked, answer = _ask(tray, command), _answer_path(tray, command.id)
     try:
         deadline = time.monotonic() + patience
         while not answer.exists():
@@ -67,10 +77,12 @@ async def instruct(home: Path, config: "Config", command: Command, patience: flo
 
 
 async def _write(home: Path, config: "Config", command: Command) -> None:
-    with only_writer(home):
+    with only_writer(home, mode=config.mode):
         async with open_ledger(find_ledger(home, config.mode), config.currency, config.mode) as ledger:
             # A paper ledger lives in the time that it plays, which may be years ago.
-            times, bankroll = at(ledger.reached or command.known_at), Bankroll(await ledger.events())
+            reached = ledger.reached or command.known_at
+            times = at(reached if config.mode == "paper" else max(reached, command.known_at))
+            bankroll = Bankroll(await ledger.events())
             for event in carry_out(msgspec.structs.replace(command, **times), bankroll, config.betting.terms_at):
                 if (postings := bankroll.book(event)) is not None:
                     ledger.record(Entry(**times, cause=event, postings=postings))
@@ -82,20 +94,21 @@ async def taking_commands(home: Path, bus: Bus, engine: "Engine", ledger: Ledger
     """The bot's side. Commands join its other events, so they are booked in turn and journaled."""
     answers: list[tuple[int, Answer]] = []  # each with the commit that makes it true
     taken: dict[str, Command] = {}
+    tray = _tray(home, ledger.mode)
     bus.subscribe(Answer, lambda answer: answers.append((ledger.commits + ledger.due, answer)))
 
     def reply() -> None:
         while answers and answers[0][0] <= ledger.commits:
             _, answer = answers.pop(0)
             taken.pop(answer.id, None)
-            _post(_answer_path(home, answer.id), answer.refusal.encode())
+            _post(_answer_path(tray, answer.id), answer.refusal.encode())
 
     async def serve() -> None:
         while True:
             await asyncio.sleep(POLL)
             reply()
             if now := engine.reached:  # the wall clock may be ahead of events that the core has yet to see
-                for command in _waiting(home):
+                for command in _waiting(tray):
                     taken[command.id] = command
                     await engine.submit(msgspec.structs.replace(command, **at(now)))
 
@@ -106,19 +119,23 @@ async def taking_commands(home: Path, bus: Bus, engine: "Engine", ledger: Ledger
         task.cancel()
         reply()
         for command in taken.values():  # for whoever writes next, which may be this bot with a new journal
-            _ask(home, command)
+            _ask(tray, command)
         with suppress(asyncio.CancelledError):
             await task
 
 
-def _ask(home: Path, command: Command) -> Path:
-    path = home / "commands" / f"{command.id}.{type(command).__name__}"
+def _tray(home: Path, mode: str) -> Path:
+    return home / "commands" / mode
+
+
+def _ask(tray: Path, command: Command) -> Path:
+    path = tray / f"{command.id}.{type(command).__name__}"
     _post(path, msgspec.json.encode(command))
     return path
 
 
-def _waiting(home: Path) -> Iterator[Command]:
-    for path in sorted(home.glob("commands/*.*")):
+def _waiting(tray: Path) -> Iterator[Command]:
+    for path in sorted(tray.glob("*.*")):
         if kind := COMMANDS.get(path.suffix[1:]):
             with suppress(FileNotFoundError, msgspec.DecodeError):
                 command, age = msgspec.json.decode(path.read_bytes(), type=kind), time.time() - path.stat().st_mtime
@@ -127,7 +144,7 @@ def _waiting(home: Path) -> Iterator[Command]:
                 if age < 2 * PATIENCE:
                     yield command
                 else:  # whoever asked was killed, and the user may have said it again since
-                    _post(_answer_path(home, command.id), UNANSWERED.encode())
+                    _post(_answer_path(tray, command.id), UNANSWERED.encode())
 
 
 def _post(path: Path, message: bytes) -> None:
@@ -135,8 +152,8 @@ def _post(path: Path, message: bytes) -> None:
         draft.write_bytes(message)
 
 
-def _answer_path(home: Path, command_id: str) -> Path:
-    return home / "commands" / f"{command_id}.answer"
+def _answer_path(tray: Path, command_id: str) -> Path:
+    return tray / f"{command_id}.answer"
 
 
 def _take(path: Path) -> bool:

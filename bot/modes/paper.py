@@ -1,9 +1,6 @@
-"""Paper trading on the wall clock, with the home's own ledger and journal. It resumes where it stopped."""
+"""Recorded or downloaded events on the wall clock, with the home's own ledger and journal. It resumes where it stopped."""
 
-import asyncio
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -13,15 +10,15 @@ from bot.core.wiring import Core
 from bot.engine import Engine
 from bot.events import at
 from bot.feeds.playback import Playback
-from bot.journal import Opening, new_journal
+from bot.journal import Opening, journal_folder, new_journal
 from bot.kill_switch import is_halted
 from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
-from bot.ledger.teller import only_writer, taking_commands
+from bot.ledger.teller import only_bot, taking_commands
+from bot.modes.signals import on_interrupt
+from bot.venues.manual import ManualVenue
 from bot.venues.paper import PaperVenue
 from models.errors import UserError
-
-MEGABYTE = 2**20
 
 
 class PaperRun:
@@ -30,6 +27,8 @@ class PaperRun:
     def __init__(
         self, home: Path, config: Config, playback: Playback, speed: float, watch: Callable[[Core], object]
     ) -> None:
+        if config.mode == "live":
+            raise ValueError("the live ledger needs a real venue")
         self.interrupted = False
         self._home = home
         self._config = config
@@ -39,14 +38,12 @@ class PaperRun:
         self._engine: Engine | None = None
 
     async def trade(self) -> Statement:
-        with (
-            only_writer(self._home, f"Another bot is already running in {self._home}.", wait=1),
-            _on_interrupt(self.stop),
-        ):
-            async with open_ledger(find_ledger(self._home), self._config.currency) as ledger:
+        home, mode = self._home, self._config.mode
+        with only_bot(home, mode), on_interrupt(self.stop):
+            async with open_ledger(find_ledger(home, mode), self._config.currency, mode) as ledger:
                 if ledger.reached and ledger.reached > self._playback.end:
                     raise UserError(
-                        f"The paper ledger has already reached {ledger.reached:%Y-%m-%d}, and time does not run back. "
+                        f"The {mode} ledger has already reached {ledger.reached:%Y-%m-%d}, and time does not run back. "
                         "Use `fairline backtest`, or add --fresh to start a new ledger."
                     )
                 while not (self.interrupted or await self._fill_a_journal(ledger)):
@@ -66,8 +63,9 @@ class PaperRun:
         core = Core(config.betting, config.zone, past, since)
         awaited = {bet.intent.match_id for bet in core.bankroll.bets.values() if bet.reserved}
         opening = Opening(**at(since), config=config, sports=playback.sports, booked=len(past))
-        with new_journal(self._home / "journal", round(config.journal_megabytes * MEGABYTE), opening, past) as journal:
-            venue, clock = PaperVenue(core, config.paper), WallClock(since, self._speed)
+        with new_journal(journal_folder(self._home, config.mode), config.journal_bytes, opening, past) as journal:
+            venue = PaperVenue(core, config.paper) if config.mode == "paper" else ManualVenue()
+            clock = WallClock(since, self._speed)
             self._engine = engine = Engine(core, ledger, venue, clock, journal, partial(is_halted, self._home))
             self._watch(core)
             if self.interrupted:
@@ -77,17 +75,3 @@ class PaperRun:
         if ledger.reached:
             playback.stopped(core.scorer, ledger.reached)
         return ended
-
-
-@contextmanager
-def _on_interrupt(stop: Callable[[], None]) -> Iterator[None]:
-    loop = asyncio.get_running_loop()
-    usual = {
-        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)

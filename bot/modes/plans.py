@@ -20,7 +20,7 @@ from bot.home import replacing
 from bot.ledger.ledger import find_ledger, ledger_path
 from bot.ledger.places import Schema
 from bot.ledger.statement import Statement
-from bot.ledger.teller import only_writer
+from bot.ledger.teller import only_bot
 from bot.ledger.upkeep import replace_schema
 from bot.period import Period
 from models.errors import UserError
@@ -92,7 +92,7 @@ def history_playback(
 
 def retire_ledger(home: Path) -> Path | None:
     """Moves the paper ledger and its journals to a folder of their own, so that the next run starts afresh."""
-    with only_writer(home, f"Another bot is already running in {home}."):
+    with only_bot(home, "paper"):
         folder, name = home / "retired" / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}", ledger_path(home).name
         place = find_ledger(home)
         emptied = isinstance(place, Schema) and asyncio.run(replace_schema(place, None, folder / name))

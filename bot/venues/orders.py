@@ -1,13 +1,18 @@
 """An order at a real venue: our reference for it, what the venue says of it, and the states it goes through."""
 
+from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from hashlib import blake2b
 
 from msgspec import Struct
 
-from strategies.events import Intent, Verdict
+from bot.events import at
+from strategies.bets import Bet
+from strategies.events import Authority, Fill, Intent, Settlement, Verdict
 
 PREFIX = "fl"
+NEVER_ARRIVED = "the order never reached the venue"
 
 
 def reference(intent: Intent) -> str:
@@ -41,6 +46,7 @@ class State(StrEnum):
     UNKNOWN = "unknown"  # it may or may not be at the venue, so its stake stays reserved and nothing else is bet
     OPEN = "open"  # at the venue, and more can match
     DONE = "done"  # matched, lapsed, cancelled or refused
+    LOST = "lost"  # it never arrived, so its stake is free
 
 
 class News(StrEnum):
@@ -52,12 +58,86 @@ class News(StrEnum):
 
 TRANSITIONS: dict[State, dict[News, State]] = {
     State.SENT: {News.LISTED: State.OPEN, News.COMPLETED: State.DONE, News.SILENCE: State.UNKNOWN},
-    State.UNKNOWN: {News.LISTED: State.OPEN, News.COMPLETED: State.DONE, News.ABSENT: State.DONE},
+    State.UNKNOWN: {News.LISTED: State.OPEN, News.COMPLETED: State.DONE, News.ABSENT: State.LOST},
     State.OPEN: {News.COMPLETED: State.DONE},  # never absent: the venue has had it, and some may have matched
     State.DONE: {},
+    State.LOST: {News.LISTED: State.OPEN, News.COMPLETED: State.DONE},  # the venue has the last word
 }
 
 
 def after(state: State, news: News) -> State:
     """News that the table does not list changes nothing."""
     return TRANSITIONS[state].get(news, state)
+
+
+@dataclass
+class Order:
+    """Turns the venue's news, however late or often it comes, into each fill and settlement once."""
+
+    intent: Intent
+    state: State = State.SENT
+    fill: Fill | None = None
+    settlement: Settlement | None = None
+    voided: int = 0
+    silent_since: datetime | None = None
+
+    @classmethod
+    def of(cls, bet: Bet) -> "Order":
+        """As the ledger knows it."""
+        fill, settled = bet.fill, bet.settlement
+        state = State.UNKNOWN if fill is None else State.DONE if fill.done else State.OPEN
+        state = State.LOST if fill and fill.note == NEVER_ARRIVED else state
+        return cls(bet.intent, state, fill, settled if settled and settled.by is Authority.VENUE else None)
+
+    def on_silence(self, now: datetime) -> None:
+        self.state, self.silent_since = after(self.state, News.SILENCE), now
+
+    def on_absence(self, now: datetime) -> Fill | None:
+        before, self.state = self.state, after(self.state, News.ABSENT)
+        if self.state is before:
+            return None
+        self.fill = Fill(**at(now), ref=self.intent.ref, matched=0, odds=self.intent.odds, note=NEVER_ARRIVED)
+        return self.fill
+
+    def on_report(self, report: Report, now: datetime) -> Fill | None:
+        last, found = self.fill, self.state is State.LOST
+        if (
+            last
+            and not found
+            and (report.voided, report.matched, report.done) <= (self.voided, last.matched, last.done)
+        ):
+            return None
+        self.state, self.voided = after(self.state, News.COMPLETED if report.done else News.LISTED), report.voided
+        done = self.state is State.DONE
+        if last and (report.matched, done) == (last.matched, last.done):
+            return None
+        # To the ledger a finished order is final and a fill never shrinks, unless the report is an amendment.
+        revision = last.revision + (last.done or report.matched < last.matched) if last else 0
+        odds = report.odds if report.matched and report.odds else self.intent.odds
+        self.fill = Fill(
+            **at(now),
+            ref=self.intent.ref,
+            matched=report.matched,
+            odds=odds,
+            done=done,
+            revision=revision,
+            note=report.note,
+        )
+        return self.fill
+
+    def on_cleared(self, cleared: Cleared, now: datetime) -> Settlement | None:
+        """One that comes before the order's last report is passed over, and read again with the account."""
+        last, said = self.settlement, (cleared.verdict, cleared.winnings, cleared.commission)
+        if self.state is not State.DONE or (last and said == (last.verdict, last.winnings, last.commission)):
+            return None
+        self.settlement = Settlement(
+            **at(now),
+            ref=self.intent.ref,
+            verdict=cleared.verdict,
+            winnings=cleared.winnings,
+            commission=cleared.commission,
+            by=Authority.VENUE,
+            revision=last.revision + 1 if last else 0,
+            note=f"settled by {self.intent.book}",
+        )
+        return self.settlement

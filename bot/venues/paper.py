@@ -78,3 +78,9 @@ class PaperVenue:
             other = bet.intent
             if other.ref != intent.ref and (other.book, other.market, other.pick_id, other.side) == own:
                 yield other.odds, bet.stake
+
+
+class LivePaperVenue(PaperVenue):
+    async def reconcile(self, intent: Intent) -> list[Fill]:
+        """Live prices are not played again, so an order is missed unless its price has been in sight all along."""
+        return await self.place(intent)

@@ -1,6 +1,6 @@
 """Risk controls. A gate shuts a whole market. A control says how much one bet may risk, and the tightest decides."""
 
-from strategies.controls.caps import account_balance, bet_cap, daily_loss, day_cap, match_cap, open_cap
+from strategies.controls.caps import account_balance, bet_cap, daily_loss, day_cap, match_cap, one_look, open_cap
 from strategies.controls.control import Control, Gate
 from strategies.controls.gates import ambiguous_match, in_play, stale_market
 from strategies.controls.prices import odds_range, outlying_price, size_on_offer, stale_price, unfilled_order
@@ -9,6 +9,6 @@ GATES: tuple[Gate, ...] = (in_play, ambiguous_match, stale_market)
 
 # The kill switch and the drawdown control remember things, so each `Staker` puts its own before these.
 CONTROLS: tuple[Control, ...] = (
-    *(daily_loss, stale_price, odds_range, outlying_price, unfilled_order),
+    *(one_look, daily_loss, stale_price, odds_range, outlying_price, unfilled_order),
     *(size_on_offer, bet_cap, match_cap, day_cap, open_cap, account_balance),
 )

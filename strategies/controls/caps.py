@@ -9,6 +9,17 @@ def bet_cap(proposal: Proposal) -> Limit:
     return Limit(proposal.base * proposal.rules.max_bet - held, "limit per bet reached")
 
 
+def one_look(proposal: Proposal) -> Limit | None:
+    """Without top-ups a market is decided once, whether or not its order was matched."""
+    if proposal.rules.top_up:
+        return None
+    opportunity = proposal.opportunity
+    for bet in proposal.bankroll.on_match(opportunity.fixture.match_id):
+        if bet.intent.market == opportunity.market.name and bet.intent.known_at < opportunity.at:
+            return Limit(0, "already decided")
+    return None
+
+
 def match_cap(proposal: Proposal) -> Limit:
     held = sum(bet.risked for bet in proposal.bankroll.on_match(proposal.opportunity.fixture.match_id))
     return Limit(proposal.base * proposal.rules.max_match - held, "limit per match reached", Scope.MATCH)

@@ -1,10 +1,11 @@
-"""The user's own stop."""
+"""The user's own stop, and the bot's."""
 
 from strategies.controls.control import Limit, Proposal
 
 
 class KillSwitch:
     on = False
+    pause = ""  # why the bot has stopped itself
 
     def __call__(self, proposal: Proposal) -> Limit | None:
-        return Limit(0, "kill switch") if self.on else None
+        return Limit(0, "kill switch" if self.on else self.pause) if self.on or self.pause else None

@@ -1,0 +1,203 @@
+"""Trading on live feeds, in any mode. The feeds and the venue stay up while one core and journal follow another."""
+
+import asyncio
+import gc
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+from bot.clock import Clock, WallClock
+from bot.config import Config
+from bot.core.inbox import INSTANT, LiveInbox
+from bot.core.wiring import Core
+from bot.engine import Engine
+from bot.events import Entry, Gap, ModelSwap, Pause, Tick, at
+from bot.feeds.playback import Feed
+from bot.journal import Opening, journal_folder, new_journal
+from bot.kill_switch import is_halted
+from bot.ledger.ledger import Ledger, find_ledger, open_ledger
+from bot.ledger.statement import Statement, statement
+from bot.ledger.teller import only_bot, taking_commands
+from bot.modes import recap
+from bot.modes.signals import on_interrupt
+from bot.venues.dealer import STOPPING, Dealer
+from bot.venues.exchange import Exchange
+from bot.venues.manual import ManualVenue
+from bot.venues.paper import LivePaperVenue
+from bot.venues.venue import Venue
+from models.errors import UserError
+from models.events import Event, Result
+from strategies.events import Fill, Intent
+
+TICK = 1.0  # seconds
+KEEP_EVERY = 60.0  # seconds between savings of the open bets' last prices, which may be their closing ones
+CLOCK_SLACK = timedelta(minutes=5)
+
+
+class Watcher(Protocol):
+    def follow(self, core: Core) -> None:
+        """Is given each new core, to subscribe to its bus."""
+
+    def committed(self, event: Event) -> None:
+        """All that came of this outside event is now in the ledger."""
+
+
+@dataclass
+class Sources:
+    sports: tuple[str, ...]
+    events: Callable[[list[Intent]], Feed]  # given the open bets
+    committed: Callable[[Event], object] = lambda _: None
+    exchange: Exchange | None = None  # only in live mode
+    watchers: Sequence[Watcher] = ()
+
+
+class LiveRun:
+    def __init__(
+        self, home: Path, config: Config, sources: Sources, *watchers: Watcher, clock: Clock | None = None
+    ) -> None:
+        if (config.mode == "live") != (sources.exchange is not None):
+            raise ValueError("real money needs the live ledger, and the live ledger a real venue")
+        self._home, self._config, self._sources = home, config, sources
+        self._watchers = (*sources.watchers, *watchers)
+        self._clock = clock or WallClock()
+        self._inbox = inbox = LiveInbox(self._clock, self._clock.now())
+        self._dealer = sources.exchange and Dealer(sources.exchange, config, self._clock, inbox.put_first)
+        self._core = Core(config.betting, config.zone)
+        self._models: dict[str, ModelSwap] = {}
+        self._results: dict[str, Result] = {}  # of the matches with bets, for one that is confirmed late
+        self._stop = asyncio.Event()
+        self._kept = journal_folder(home, config.mode) / "markets"
+
+    async def trade(self) -> Statement:
+        """Until it is stopped, or the feed ends."""
+        home, config = self._home, self._config
+        with only_bot(home, config.mode), on_interrupt(self.stop):
+            async with open_ledger(find_ledger(home, config.mode), config.currency, config.mode) as ledger:
+                await self._open(ledger)
+                work = asyncio.create_task(self._work(ledger))
+                try:
+                    await self._serve(work)
+                finally:
+                    self._inbox.close()
+                    await work
+                return await statement(ledger)
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    async def _open(self, ledger: Ledger) -> None:
+        now = self._clock.now()
+        if ledger.reached and ledger.reached > now + CLOCK_SLACK:
+            raise UserError(
+                f"The ledger has reached {ledger.reached:%Y-%m-%d %H:%M} UTC, and it is only {now:%Y-%m-%d %H:%M}. "
+                "Check this machine's clock."
+            )
+        self._core = Core(self._config.betting, self._config.zone, await ledger.events())
+        if self._dealer:
+            await self._dealer.open(self._core.bankroll)
+            self._inbox.on_gap = self._dealer.doubt
+        self._inbox.reached = max(self._clock.now(), ledger.reached or now)
+
+    async def _serve(self, work: "asyncio.Task[None]") -> None:
+        """All that feeds the inbox. Whatever ends first, or fails, ends the rest in good order."""
+        jobs: list[Coroutine[Any, Any, object]] = [self._pump(), self._stop.wait(), self._tick(), self._keep_saving()]
+        tasks = [asyncio.create_task(job) for job in (*jobs, *([self._dealer.run()] if self._dealer else []))]
+        try:
+            done, _ = await asyncio.wait([work, *tasks], return_when=asyncio.FIRST_COMPLETED)
+            tasks[0].cancel()
+            if self._dealer:
+                await self._dealer.close()
+            elif self._stop.is_set():
+                self._inbox.put_first(Pause(**at(self._clock.now()), reason=STOPPING))
+            for task in done:
+                task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _pump(self) -> None:
+        async with aclosing(self._sources.events(self._open_bets)) as feed:
+            async for event in feed:
+                await self._inbox.put(event)
+
+    async def _tick(self) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            self._inbox.put_first(Tick(**at(self._clock.now())))
+
+    async def _keep_saving(self) -> None:
+        while True:
+            await asyncio.sleep(KEEP_EVERY)
+            await self._save()
+
+    async def _save(self) -> None:
+        events = recap.markets(self._core, {intent.match_id for intent in self._open_bets})
+        await asyncio.to_thread(recap.keep, self._kept, self._opening(0), events)
+
+    @property
+    def _open_bets(self) -> list[Intent]:
+        return [bet.intent for bet in self._core.bankroll.open.values()]
+
+    def _opening(self, booked: int) -> Opening:
+        return Opening(**at(self._inbox.reached), config=self._config, sports=self._sources.sports, booked=booked)
+
+    async def _work(self, ledger: Ledger) -> None:
+        self._inbox.reached = since = self._inbox.reached + INSTANT
+        pause = Pause(**at(since), reason=self._dealer.pause if self._dealer else "")
+        known: Iterable[Event] = (pause, *recap.dated(recap.fetch(self._kept), since), Gap(**at(since)))
+        while not await self._fill_a_journal(ledger, known):
+            self._inbox.reached = since = self._inbox.reached + INSTANT
+            known = recap.whole(self._core, list(self._models.values()), since)
+        await self._save()
+
+    async def _fill_a_journal(self, ledger: Ledger, known: Iterable[Event]) -> bool:
+        """True once there is nothing more to see. A replay starts each file with a new core, and so does this."""
+        config, since, past = self._config, self._inbox.reached, await ledger.events()
+        core, folder = Core(config.betting, config.zone, past, since), journal_folder(self._home, config.mode)
+        with new_journal(folder, config.journal_bytes, self._opening(len(past)), past) as journal:
+            halted = partial(is_halted, self._home)
+            engine = Engine(core, ledger, self._venue(core), self._clock, journal, halted, self._inbox)
+            self._follow(core, engine)
+            for event in known:
+                await engine.see(event)
+            self._core = core
+            engine.committed.append(self._sources.committed)
+            await engine.reconcile()
+            gc.collect()  # the old core, at a moment when nothing is waiting on a decision
+            async with taking_commands(self._home, core.bus, engine, ledger):
+                ended = await engine.work(config.opening_deposit(since))
+            if ended and config.mode == "paper":  # nobody will see whether their prices last
+                for intent in [bet.intent for bet in core.bankroll.open.values() if bet.pending]:
+                    now = at(self._inbox.reached)
+                    await engine.see(Fill(**now, ref=intent.ref, matched=0, odds=intent.odds, note=STOPPING))
+            await engine.commit()
+        return ended
+
+    def _venue(self, core: Core) -> Venue:
+        if self._dealer:
+            self._dealer.follow(core)
+            return self._dealer
+        return ManualVenue() if self._config.mode == "manual" else LivePaperVenue(core, self._config.paper)
+
+    def _follow(self, core: Core, engine: Engine) -> None:
+        def on_result(result: Result) -> None:
+            if any(not bet.settled for bet in core.bankroll.on_match(result.match_id)):
+                self._results[result.match_id] = result
+
+        def on_entry(entry: Entry) -> None:
+            if isinstance(fill := entry.cause, Fill) and fill.revision:
+                match_id = core.bankroll.bets[fill.ref].intent.match_id
+                if match_id in self._results:
+                    self._inbox.put_first(self._results[match_id])
+
+        core.bus.subscribe(ModelSwap, lambda swap: self._models.update({swap.sport: swap}))
+        core.bus.subscribe(Result, on_result)
+        core.bus.subscribe(Entry, on_entry)
+        for watcher in self._watchers:
+            watcher.follow(core)
+            engine.committed.append(watcher.committed)

@@ -1,0 +1,52 @@
+"""What a new core must be told to carry on from an old one, at a new journal or after a restart."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+import structlog
+from msgspec import structs
+
+from bot.core.wiring import Core
+from bot.events import ModelSwap, Pause, Snapshot, at
+from bot.home import replacing
+from bot.journal import MAGIC, Journal, Opening, read_journal
+from models.errors import UserError
+from models.events import Event, Fixture
+
+log = structlog.get_logger()
+
+
+def whole(core: Core, models: Iterable[ModelSwap], since: datetime) -> Iterator[Event]:
+    """Prices come after the forecasts and keep their old times, so none of this is bet on a second time."""
+    yield Pause(**at(since), reason=core.trader.pause)
+    yield from (Snapshot(**at(since), sport=sport, state=state.save()) for sport, state in core.scorer.states.items())
+    yield from (structs.replace(event, known_at=since) for event in (*models, *core.bookkeeper.held))
+    yield from dated(markets(core), since)
+
+
+def markets(core: Core, matches: Container[str] | None = None) -> list[Event]:
+    chosen = [market for market in core.markets if matches is None or market.fixture.match_id in matches]
+    fixtures = {market.fixture.match_id: market.fixture for market in chosen}
+    return [*fixtures.values(), *(quotes for market in chosen for quotes in market.recap())]
+
+
+def dated(events: Iterable[Event], since: datetime) -> Iterator[Event]:
+    return (structs.replace(event, known_at=since) if isinstance(event, Fixture) else event for event in events)
+
+
+def keep(path: Path, opening: Opening, events: Sequence[Event]) -> None:
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.write(MAGIC)
+        journal = Journal(file, 0, opening.known_at)
+        for event in (opening, *events):
+            journal.write(event)
+
+
+def fetch(path: Path) -> list[Event]:
+    """Only closing prices depend on it, so a bot starts without one that it cannot read."""
+    try:
+        return list(read_journal(path)[1]) if path.exists() else []
+    except UserError as error:
+        log.warning("The last prices of the open bets are lost", reason=str(error))
+        return []
