@@ -25,3 +25,6 @@ class LiveAlerts:
     def committed(self, event: Event) -> None:
         while self._lines:
             self._console.print(self._lines.pop(0))
+
+    async def run(self) -> None:
+        pass

@@ -59,7 +59,8 @@ class TerminalAlerts:
             elif cause.matched:
                 self._say(entry, "bet", "cyan", f"{pretty(cause.matched):>8}  {what}", intent.title, intent.reason)
             elif cause.done:
-                self._say(entry, "miss", "yellow", f"{'':>8}  {what}: {cause.note or 'it was gone'}", intent.title)
+                why = f": {cause.note}" if cause.note else " was gone"
+                self._say(entry, "miss", "yellow", f"{'':>8}  {what}{why}", intent.title)
         elif isinstance(cause, Settlement):
             bet, total = self._bankroll.bets[cause.ref], pretty(self._bankroll.total)
             news = f"{pretty(bet.profit, '+'):>8}  {backing(bet.intent)}, bankroll {total}"

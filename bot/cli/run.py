@@ -16,7 +16,6 @@ from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
-    from bot.core.wiring import Core
     from bot.feeds.playback import Playback
     from bot.ledger.statement import Statement
     from bot.modes.plans import Plan
@@ -81,15 +80,11 @@ def command(
 def _play(home: Path, config: "Config", plan: "Plan", playback: "Playback", speed: float, fresh: bool) -> None:
     import asyncio
 
-    from bot.alerts.terminal import TerminalAlerts
     from bot.modes.paper import PaperRun
-
-    def watch(core: "Core") -> None:
-        TerminalAlerts(out, core)
-        plan.follow(home, core)
+    from bot.modes.roster import SERVICES
 
     _begin(home, ", ".join(playback.sports), fresh)
-    run = PaperRun(home, config, playback, speed, watch)
+    run = PaperRun(home, config, playback, speed, partial(plan.follow, home), SERVICES)
     _show(asyncio.run(run.trade()))
     err.print(STOPPED if run.interrupted else "There is nothing more to play.")
 
@@ -97,16 +92,18 @@ def _play(home: Path, config: "Config", plan: "Plan", playback: "Playback", spee
 def _trade_fixtures(home: Path, config: "Config", plan: "Plan", watch: bool, fresh: bool) -> None:
     import asyncio
 
-    from bot.alerts.terminal import TerminalAlerts
     from bot.clock import WallClock
     from bot.history import store
+    from bot.modes.roster import SERVICES
     from bot.modes.weekend import trade_fixtures, wait_for_import
 
     _begin(home, "real fixtures", fresh)
     with suppress(KeyboardInterrupt):
         while True:
-            imports, alerts = store.read_manifest(home).imports, partial(TerminalAlerts, out)
-            record, interrupted = asyncio.run(trade_fixtures(home, config, plan, WallClock().now(), alerts, out.print))
+            imports = store.read_manifest(home).imports
+            record, interrupted = asyncio.run(
+                trade_fixtures(home, config, plan, WallClock().now(), lambda _: None, out.print, SERVICES)
+            )
             _show(record)
             if interrupted:
                 break

@@ -88,10 +88,8 @@ class Bookkeeper:
             if due and now - self._starts_at(bet) >= timedelta(hours=OVERDUE_HOURS):
                 self._overdue.add(intent.ref)
                 late = f"Bet {intent.ref} on {intent.title} is still open {OVERDUE_HOURS} hours after the start"
-                remedy = (
-                    "`fairline bets confirm` or `decline` answers" if bet.pending else "`fairline bets settle` settles"
-                )
-                self._alert(now, f"{late}. {remedy} it")
+                remedy = "confirm` or `decline` answers" if bet.pending else "settle` settles"
+                self._alert(now, f"{late}. `fairline bets {remedy} it")
 
     def on_command(self, command: Command) -> None:
         refusal = ""

@@ -1,6 +1,7 @@
 """Delivers each event to its subscribers at once, in the order that they subscribed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from models.events import Event
@@ -21,6 +22,14 @@ class Bus:
     def subscribe(self, kind: type[Kind], handler: Callable[[Kind], object]) -> None:
         """Subclasses of `kind` are delivered too."""
         self._subscriptions.append((kind, handler))
+        self._routes.clear()
+
+    @contextmanager
+    def wrapping(self, wrap: Callable[[Callable[[Any], object]], Callable[[Any], object]]) -> Iterator[None]:
+        """Wraps each handler that subscribes meanwhile."""
+        first = len(self._subscriptions)
+        yield
+        self._subscriptions[first:] = [(kind, wrap(handler)) for kind, handler in self._subscriptions[first:]]
         self._routes.clear()
 
     def publish(self, event: Event) -> None:

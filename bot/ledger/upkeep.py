@@ -49,7 +49,10 @@ async def back_up(home: Path, target: Path | None, mode: str = "paper") -> tuple
 async def restore(home: Path, backup: Path, currency: str, mode: str = "paper") -> tuple[Path | None, Audit]:
     """Also returns where the ledger that it replaced is kept. It is also how a ledger moves between databases."""
     place, file = chosen_place(home, mode), ledger_path(home, mode)
-    with only_writer(home, "A bot is running on this ledger. Stop it first."), TemporaryDirectory() as folder:
+    with (
+        only_writer(home, "A bot is running on this ledger. Stop it first.", mode=mode),
+        TemporaryDirectory() as folder,
+    ):
         audit = _sound(await _checked_copy(backup, copy := Path(folder, "copy")), f"{backup} was not restored")
         if (audit.mode, audit.currency) != (mode, currency):
             raise UserError(f"{backup} is a {audit.mode} ledger in {audit.currency}, not a {mode} one in {currency}.")

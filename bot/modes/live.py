@@ -2,13 +2,13 @@
 
 import asyncio
 import gc
-from collections.abc import Callable, Coroutine, Iterable, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from bot.clock import Clock, WallClock
 from bot.config import Config
@@ -16,6 +16,7 @@ from bot.core.inbox import INSTANT, LiveInbox
 from bot.core.wiring import Core
 from bot.engine import Engine
 from bot.events import Entry, Gap, ModelSwap, Pause, Tick, at
+from bot.feeds.live.adapter import Health
 from bot.feeds.playback import Feed
 from bot.journal import Opening, journal_folder, new_journal
 from bot.kill_switch import is_halted
@@ -23,6 +24,7 @@ from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
 from bot.ledger.teller import only_bot, taking_commands
 from bot.modes import recap
+from bot.modes.services import Bot, Builder, Staff
 from bot.modes.signals import on_interrupt
 from bot.venues.dealer import STOPPING, Dealer
 from bot.venues.exchange import Exchange
@@ -38,31 +40,22 @@ KEEP_EVERY = 60.0  # seconds between savings of the open bets' last prices, whic
 CLOCK_SLACK = timedelta(minutes=5)
 
 
-class Watcher(Protocol):
-    def follow(self, core: Core) -> None:
-        """Is given each new core, to subscribe to its bus."""
-
-    def committed(self, event: Event) -> None:
-        """All that came of this outside event is now in the ledger."""
-
-
 @dataclass
 class Sources:
     sports: tuple[str, ...]
     events: Callable[[list[Intent]], Feed]  # given the open bets
     committed: Callable[[Event], object] = lambda _: None
     exchange: Exchange | None = None  # only in live mode
-    watchers: Sequence[Watcher] = ()
+    health: Mapping[str, Health] = field(default_factory=dict)
 
 
 class LiveRun:
     def __init__(
-        self, home: Path, config: Config, sources: Sources, *watchers: Watcher, clock: Clock | None = None
+        self, home: Path, config: Config, sources: Sources, services: Sequence[Builder] = (), clock: Clock | None = None
     ) -> None:
         if (config.mode == "live") != (sources.exchange is not None):
             raise ValueError("real money needs the live ledger, and the live ledger a real venue")
         self._home, self._config, self._sources = home, config, sources
-        self._watchers = (*sources.watchers, *watchers)
         self._clock = clock or WallClock()
         self._inbox = inbox = LiveInbox(self._clock, self._clock.now())
         self._dealer = sources.exchange and Dealer(sources.exchange, config, self._clock, inbox.put_first)
@@ -71,12 +64,19 @@ class LiveRun:
         self._results: dict[str, Result] = {}  # of the matches with bets, for one that is confirmed late
         self._stop = asyncio.Event()
         self._kept = journal_folder(home, config.mode) / "markets"
+        bot = Bot(home, config, sources.sports, real_time=True, health=sources.health)
+        if self._dealer:
+            bot.reconcile = self._dealer.read_again
+        self._staff = Staff(bot, services)
 
     async def trade(self) -> Statement:
         """Until it is stopped, or the feed ends."""
         home, config = self._home, self._config
         with only_bot(home, config.mode), on_interrupt(self.stop):
-            async with open_ledger(find_ledger(home, config.mode), config.currency, config.mode) as ledger:
+            async with (
+                open_ledger(find_ledger(home, config.mode), config.currency, config.mode) as ledger,
+                self._staff.at_work(),
+            ):
                 await self._open(ledger)
                 work = asyncio.create_task(self._work(ledger))
                 try:
@@ -162,7 +162,8 @@ class LiveRun:
         with new_journal(folder, config.journal_bytes, self._opening(len(past)), past) as journal:
             halted = partial(is_halted, self._home)
             engine = Engine(core, ledger, self._venue(core), self._clock, journal, halted, self._inbox)
-            self._follow(core, engine)
+            self._follow(core)
+            self._staff.follow(core, engine, ledger)
             for event in known:
                 await engine.see(event)
             self._core = core
@@ -184,7 +185,7 @@ class LiveRun:
             return self._dealer
         return ManualVenue() if self._config.mode == "manual" else LivePaperVenue(core, self._config.paper)
 
-    def _follow(self, core: Core, engine: Engine) -> None:
+    def _follow(self, core: Core) -> None:
         def on_result(result: Result) -> None:
             if any(not bet.settled for bet in core.bankroll.on_match(result.match_id)):
                 self._results[result.match_id] = result
@@ -198,6 +199,3 @@ class LiveRun:
         core.bus.subscribe(ModelSwap, lambda swap: self._models.update({swap.sport: swap}))
         core.bus.subscribe(Result, on_result)
         core.bus.subscribe(Entry, on_entry)
-        for watcher in self._watchers:
-            watcher.follow(core)
-            engine.committed.append(watcher.committed)

@@ -1,6 +1,6 @@
-"""Recorded or downloaded events on the wall clock, with the home's own ledger and journal. It resumes where it stopped."""
+"""Recorded or downloaded events on the wall clock, with the home's ledger and journal. It resumes where it stopped."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from bot.kill_switch import is_halted
 from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
 from bot.ledger.teller import only_bot, taking_commands
+from bot.modes.services import Bot, Builder, Staff
 from bot.modes.signals import on_interrupt
 from bot.venues.manual import ManualVenue
 from bot.venues.paper import PaperVenue
@@ -25,7 +26,14 @@ class PaperRun:
     """`watch` is given each new core, to subscribe alerts to its bus."""
 
     def __init__(
-        self, home: Path, config: Config, playback: Playback, speed: float, watch: Callable[[Core], object]
+        self,
+        home: Path,
+        config: Config,
+        playback: Playback,
+        speed: float,
+        watch: Callable[[Core], object],
+        services: Sequence[Builder] = (),
+        real_time: bool = False,
     ) -> None:
         if config.mode == "live":
             raise ValueError("the live ledger needs a real venue")
@@ -35,12 +43,16 @@ class PaperRun:
         self._playback = playback
         self._speed = speed
         self._watch = watch
+        self._staff = Staff(Bot(home, config, playback.sports, real_time), services)
         self._engine: Engine | None = None
 
     async def trade(self) -> Statement:
         home, mode = self._home, self._config.mode
         with only_bot(home, mode), on_interrupt(self.stop):
-            async with open_ledger(find_ledger(home, mode), self._config.currency, mode) as ledger:
+            async with (
+                open_ledger(find_ledger(home, mode), self._config.currency, mode) as ledger,
+                self._staff.at_work(),
+            ):
                 if ledger.reached and ledger.reached > self._playback.end:
                     raise UserError(
                         f"The {mode} ledger has already reached {ledger.reached:%Y-%m-%d}, and time does not run back. "
@@ -68,6 +80,7 @@ class PaperRun:
             clock = WallClock(since, self._speed)
             self._engine = engine = Engine(core, ledger, venue, clock, journal, partial(is_halted, self._home))
             self._watch(core)
+            self._staff.follow(core, engine, ledger)
             if self.interrupted:
                 return False
             async with taking_commands(self._home, core.bus, engine, ledger):

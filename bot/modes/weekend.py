@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -17,6 +17,7 @@ from bot.history import store
 from bot.ledger.statement import Statement, read_ledger
 from bot.modes.paper import PaperRun
 from bot.modes.plans import Plan
+from bot.modes.services import Builder
 from models.events import Forecast
 from models.history import History
 
@@ -26,10 +27,16 @@ Say = Callable[[str], None]
 
 
 async def trade_fixtures(
-    home: Path, config: Config, plan: Plan, now: datetime, watch: Callable[[Core], object], say: Say
+    home: Path,
+    config: Config,
+    plan: Plan,
+    now: datetime,
+    watch: Callable[[Core], object],
+    say: Say,
+    services: Sequence[Builder] = (),
 ) -> tuple[Statement, bool]:
     """One pass over the files as they stand. Gives the ledger, and whether Ctrl-C cut it short."""
-    before = await read_ledger(home, config.currency)
+    before = await read_ledger(home, config.currency, config.mode)
     histories = plan.histories(home)
     owed = {bet.intent.sport for bet in before.bets if bet.reserved}.intersection(store.sports(home)) - set(histories)
     histories |= {name: replace(history := store.load(home, name), fixtures=history.fixtures[:0]) for name in owed}
@@ -44,7 +51,7 @@ async def trade_fixtures(
         plan.follow(home, core)
         core.bus.subscribe(Forecast, lambda forecast: doubts.update({forecast.match_id: forecast.doubt}))
 
-    run = PaperRun(home, config, MergedPlayback(feeds), 1.0, watch_too)
+    run = PaperRun(home, config, MergedPlayback(feeds), 1.0, watch_too, services, real_time=True)
     after = await run.trade()
     if not run.interrupted:
         for doubt, count in Counter(filter(None, doubts.values())).most_common(3):

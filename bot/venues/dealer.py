@@ -43,7 +43,7 @@ class Dealer:
         self._bankroll = Bankroll()
         self._orders: dict[str, Order] = {}  # by reference
         self._sending: set[asyncio.Task[None]] = set()
-        self._wake = asyncio.Event()
+        self._wake, self._checked = asyncio.Event(), asyncio.Event()
         self._doubts, self._resolved = 1, 0  # counted, since one can arise while the account is being read
         self._streaming = self._stopping = False
         self._unfit = ""  # what is wrong with the account
@@ -88,6 +88,14 @@ class Dealer:
         self._doubts += 1
         self._wake.set()
         self._review()
+
+    async def read_again(self) -> None:
+        """Returns once the account has been read. Betting waits for it too."""
+        self.doubt()
+        wanted = self._doubts
+        while self._resolved < wanted:
+            self._checked.clear()
+            await self._checked.wait()
 
     async def run(self) -> None:
         try:
@@ -188,6 +196,7 @@ class Dealer:
         else:
             self._alerted.discard("account")
         self._resolved = max(self._resolved, doubts)
+        self._checked.set()
         self._review()
 
     async def _read(self, intents: list[Intent]) -> Account:

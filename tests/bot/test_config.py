@@ -20,6 +20,7 @@ def load(folder, text, encoding="utf-8"):
 def test_the_paper_profile_shows_every_setting_at_its_default(tmp_path):
     shown = tomllib.loads(PROFILE.read_text())
     shown["betting"]["terms"] = {}  # an example in comments
+    shown["feeds"] = dict.fromkeys(Config().feeds.__struct_fields__)
     assert shown == msgspec.json.decode(msgspec.json.encode(Config()))
     assert load_config(tmp_path) == load(tmp_path, "") == load(tmp_path, PROFILE.read_text()) == Config()
 
