@@ -40,7 +40,7 @@ async def test_a_running_bot_books_and_journals_the_users_entries(home, tmp_path
         await instruct(home, settings(), move(51_00, "bwin"))
     run.stop()
     record = await bot
-    assert (record.reached, list(home.glob("commands/*"))) == (hour(0), [])
+    assert (record.reached, list(home.glob("commands/paper/*"))) == (hour(0), [])
     assert (await upkeep.verify(ledger_path(home))).problems == []
     assert (await Replay(list(home.glob("journal/*"))).play()).entries == record.entries
 
@@ -55,21 +55,21 @@ async def test_with_no_bot_an_entry_takes_the_ledgers_time_and_the_next_run_resp
 async def test_a_bot_that_does_not_answer_is_left_no_command(home):
     with only_writer(home), pytest.raises(UserError, match="nothing was changed"):
         await instruct(home, settings(), move(5_00, None, POOL), patience=0)
-    assert list(home.glob("commands/*")) == []
+    assert list(home.glob("commands/paper/*")) == []
 
 
 async def test_a_command_outlives_the_bot_that_was_to_take_it(home):
     with only_writer(home):
         asking = asyncio.create_task(instruct(home, settings(), move(5_00, None, POOL)))
         await asyncio.sleep(0)
-        assert len(list(home.glob("commands/*"))) == 1
+        assert len(list(home.glob("commands/paper/*"))) == 1
     await asking
-    assert ((await read_ledger(home, "GBP")).bankroll.total, list(home.glob("commands/*"))) == (5_00, [])
+    assert ((await read_ledger(home, "GBP")).bankroll.total, list(home.glob("commands/paper/*"))) == (5_00, [])
 
 
 async def test_a_command_left_by_a_killed_process_is_not_carried_out_long_after(home, tmp_path):
     command = move(5_00, None, POOL)
-    left = home / "commands" / f"{command.id}.MoveCash"
+    left = home / "commands" / "paper" / f"{command.id}.MoveCash"
     left.parent.mkdir(parents=True)
     left.write_bytes(msgspec.json.encode(command))
     os.utime(left, (0, 0))
