@@ -185,7 +185,6 @@ def _splittings(name: str, data: bytes) -> Iterator[tuple[str, Rows]]:
             yield name, _split(name, text, delimiter)
 
 
-@lru_cache(1)  # each format looks at a file in turn
 def _split(name: str, text: str, delimiter: str) -> Rows:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     line, width = 1, 0
@@ -205,7 +204,6 @@ def _sheets(name: str, data: bytes) -> Iterator[tuple[str, Rows]]:
         yield f"{name}, sheet {title}" if place else name, enumerate(map(_texts, rows), 1)
 
 
-@lru_cache(1)  # each format looks at a file in turn
 def _workbook(name: str, data: bytes) -> list[tuple[str, Sequence[Sequence[object]]]]:
     try:
         if data.startswith(b"PK"):

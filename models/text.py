@@ -1,6 +1,7 @@
 """A user's file as text, however it was saved."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from charset_normalizer import from_bytes
 
@@ -9,6 +10,7 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "m
 _ENCODINGS += [f"cp{page}" for page in (932, 949, 950, *range(1250, 1258))]
 
 
+@lru_cache(1)  # each format looks at a file in turn
 def decoded(data: bytes) -> str | None:
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
