@@ -1,13 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks lock
+.PHONY: demo test lint benchmarks schema lock
 
 demo: .venv/installed
 	$(BIN)/fairline demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 # make benchmarks DATA=folder/of/tennis/files
 benchmarks: .venv/installed-dev
 	$(BIN)/python benchmarks/run.py "$(DATA)"
+
+schema: .venv/installed
+	$(BIN)/python -c 'from bot.feeds.mqtt.messages import schema; print(schema(), end="")' > docs/mqtt/schema.json
 
 # Pins what is installed. To upgrade, empty requirements.lock and delete .venv first.
 lock: .venv/installed-dev

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct, structs
 
 from bot.feeds.live.settings import Feeds, Seconds
+from bot.feeds.mqtt.settings import Mqtt
 from bot.ledger.places import database_url
 from models.errors import UserError
 from models.text import decoded
@@ -51,6 +52,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     paper: Paper = Paper()
     orders: Orders = Orders()
     feeds: Feeds = Feeds()
+    mqtt: Mqtt | None = None
 
     @property
     def zone(self) -> ZoneInfo:
