@@ -1,10 +1,15 @@
-"""Finds the servers' programs. Run by itself, it prints the packages that are missing."""
+"""Finds the programs that tests start. Run by itself, it prints the packages that are missing."""
 
 import os
 import shutil
 from pathlib import Path
 
-PACKAGES = {"mosquitto": ("mosquitto", "mosquitto_passwd"), "postgresql": ("initdb", "postgres")}
+PACKAGES = {
+    "mosquitto": ("mosquitto", "mosquitto_passwd"),
+    "postgresql": ("initdb", "postgres"),
+    "openssl": ("openssl",),
+    "chromium": ("chromium",),
+}
 
 
 def find(program):
