@@ -42,6 +42,7 @@ class Fixture(Event, frozen=True, kw_only=True):
     a_name: str
     b_name: str
     markets: tuple[Market, ...] = (MATCH,)
+    doubt: str = ""  # why its forecast must not move a stake, as when a name is unknown
 
     @property
     def title(self) -> str:
@@ -67,6 +68,8 @@ class Result(Event, frozen=True, kw_only=True):
     periods: int = 0  # sets or periods completed, which decides whether bets stand after a retirement
     minutes: int = 0  # played before an abandonment
     revision: int = 0
+    rated: bool = True  # False if it only settles bets, as when the history has rated it already
+    undecided: tuple[str, ...] = ()  # markets that its source cannot decide, whose bets stay open
 
 
 class Forecast(Event, frozen=True, kw_only=True):
