@@ -1,0 +1,1 @@
+"""Slack: its message format, incoming webhooks, and commands by Socket Mode."""
