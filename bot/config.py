@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 from msgspec import Meta, Struct, structs
 
+from bot.betfair.settings import Betfair
 from bot.feeds.live.settings import Feeds, Seconds
 from bot.feeds.mqtt.settings import Mqtt
 from bot.ledger.places import database_url
@@ -53,6 +54,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     orders: Orders = Orders()
     feeds: Feeds = Feeds()
     mqtt: Mqtt | None = None
+    betfair: Betfair | None = None
 
     @property
     def zone(self) -> ZoneInfo:

@@ -1,0 +1,1 @@
+"""Betfair Exchange: its stream, live or recorded, and its orders."""
