@@ -10,7 +10,16 @@ def terminal(bot: Bot) -> Service:
     return LiveAlerts(out, bot.config)
 
 
+def mqtt(bot: Bot) -> Service | None:
+    if not (bot.real_time and bot.config.mqtt and bot.config.mqtt.publish):
+        return None
+    from bot.feeds.mqtt.publisher import Publisher
+
+    return Publisher(bot.config, bot.home)
+
+
 SERVICES: tuple[Builder, ...] = (
     terminal,
+    mqtt,
     # One to a line.
 )
