@@ -1,9 +1,10 @@
 """`fairline.toml`, which is optional. `config/paper.toml` shows every setting at its default."""
 
+import os
 import tomllib
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -14,6 +15,7 @@ from bot.feeds.live.settings import Feeds, Seconds
 from bot.feeds.mqtt.settings import Mqtt
 from bot.ledger.places import database_url
 from models.errors import UserError
+from models.sport import family
 from models.text import decoded
 from strategies.books import book_name, usual_terms
 from strategies.catalogue import strategy_name
@@ -43,6 +45,7 @@ class Orders(Struct, frozen=True, forbid_unknown_fields=True):
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     version: Literal[1] = 1
     mode: Mode = "paper"
+    sports: tuple[str, ...] = ()
     database: str = ""
     currency: Annotated[str, Meta(pattern="^[A-Z]{3}$")] = "GBP"
     bankroll: Amount = 1000.0
@@ -61,6 +64,10 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return ZoneInfo(self.timezone)
 
     @property
+    def has_feeds(self) -> bool:
+        return self.feeds != Feeds() or bool(self.betfair or (self.mqtt and self.mqtt.listen))
+
+    @property
     def journal_bytes(self) -> int:
         return round(self.journal_megabytes * 2**20)
 
@@ -68,16 +75,25 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return Deposit(happened_at=moment, known_at=moment, ref="opening", amount=to_minor(self.bankroll))
 
 
-def load_config(home: Path) -> Config:
+def load_config(home: Path, as_written: bool = False) -> Config:
+    """Unless `as_written`, which a bot insists on, the mode is that of the ledger which the user means to see."""
     path = home / "fairline.toml"
-    if not path.exists():
-        return Config()
-    if (text := decoded(path.read_bytes())) is None:
+    if (text := decoded(path.read_bytes()) if path.exists() else "") is None:
         raise UserError(f"{path} is not a text file.")
     try:
-        return _checked(tomllib.loads(text), home)
+        config = _checked(tomllib.loads(text), home)
     except (tomllib.TOMLDecodeError, UserError) as error:
         raise UserError(f"{path}: {error}") from error
+    return config if as_written else structs.replace(config, mode=_meant(home, config.mode))
+
+
+def _meant(home: Path, mode: Mode) -> str:
+    if asked := os.environ.get("FAIRLINE_MODE", "").strip().casefold():
+        if asked not in get_args(Mode):
+            raise UserError(f"FAIRLINE_MODE is {asked!r}. Choose from: {', '.join(get_args(Mode))}.")
+        return asked
+    only_picks = mode == "paper" and any(home.glob("manual.ledger.*")) and not any(home.glob("paper.ledger.*"))
+    return "manual" if only_picks else mode
 
 
 def with_options(config: Config, **options: object) -> Config:
@@ -98,6 +114,8 @@ def _checked(settings: dict[str, Any], folder: Path) -> Config:
         raise UserError(f"A setting is wrong: {str(error).replace('$.', '')}.") from error
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         raise UserError(f"There is no time zone {settings['timezone']!r}. Use a name like Europe/London.") from error
+    for sport in config.sports:
+        family(sport)  # which refuses a name that it does not know
     rules = config.betting
     strategy = strategy_name(rules.strategy, folder)
     # A term left out keeps the book's usual value.

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 SHARP = "pinnacle"
 EXCHANGES = frozenset({"betdaq", "betfair", "matchbook", "smarkets"})  # where a bet can also be laid
+READ_ONLY = frozenset({"kalshi", "polymarket"})  # their prices inform a reference, and are never bet at
 
 
 class Terms(Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,7 +47,7 @@ PREFIXES = {
     "vc": "betvictor",
     "wh": "williamhill",
 }
-BOOKS = frozenset(PREFIXES.values()) | EXCHANGES | {"vegas"}  # the one line in the NHL workbooks
+BOOKS = frozenset(PREFIXES.values()) | EXCHANGES | READ_ONLY | {"vegas"}  # the one line in the NHL workbooks
 _USUAL = Terms()
 _TERMS = dict.fromkeys(EXCHANGES, Terms(commission=0.05)) | {
     "bet365": Terms(retirement="full-match"),

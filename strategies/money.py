@@ -1,6 +1,7 @@
 """Amounts are whole minor units inside, and currency only where people read or type them."""
 
 import re
+from collections.abc import Mapping
 from math import floor
 
 from models.errors import UserError
@@ -43,3 +44,12 @@ def prize(side: Side, stake: int, odds: float) -> int:
 
 def commission_on(net_winnings: int, rate: float) -> int:
     return round(max(net_winnings, 0) * rate)
+
+
+def share_out(owed: int, winnings: Mapping[str, int]) -> dict[str, int]:
+    """A market's commission among its winners, to the penny."""
+    shares, won = {}, sum(max(amount, 0) for amount in winnings.values())
+    for bet, amount in winnings.items():
+        shares[bet] = round(owed * amount / won) if amount > 0 else 0
+        owed, won = owed - shares[bet], won - max(amount, 0)
+    return shares

@@ -12,7 +12,7 @@ from models.teams.events import NINETY_MINUTES, REGULATION
 from strategies.bets import Bet
 from strategies.books import Terms
 from strategies.events import Authority, Settlement, Verdict
-from strategies.money import commission_on
+from strategies.money import commission_on, share_out
 
 _SETS_NEEDED = {"any-play": 0, "one-set": 1, "full-match": inf}
 _PERIODS = {NINETY_MINUTES.name: 2, REGULATION.name: 3}  # after which a market is decided, whatever follows
@@ -40,8 +40,10 @@ def stands(market: str, result: Result, terms: Terms) -> bool:
 
 
 def on_result(bet: Bet, result: Result, terms: Terms) -> Ruling | None:
-    """None if the result is old news, or a higher authority has spoken."""
+    """None if the result is old news or cannot decide the market, or a higher authority has spoken."""
     intent, last = bet.intent, bet.settlement
+    if intent.market in result.undecided:
+        return None
     winner = result.winners.get(intent.market)
     victor = winner and {"a": result.a, "b": result.b}.get(winner, winner)
     if victor and stands(intent.market, result, terms):
@@ -120,9 +122,5 @@ def _amounts(market: list[tuple[Bet, Ruling]], rate: float) -> dict[str, tuple[i
     """Winnings and commission by ref. The market's commission is shared among its winners, to the penny."""
     amounts = {bet.intent.ref: (ruling.winnings, 0) for bet, ruling in market}
     played = {bet.intent.ref: bet.winnings(own.verdict is Verdict.WON) for bet, own in market if own.verdict in DECIDED}
-    owed, won = commission_on(sum(played.values()), rate), sum(max(amount, 0) for amount in played.values())
-    for ref, amount in played.items():
-        share = round(owed * amount / won) if amount > 0 else 0
-        owed, won = owed - share, won - max(amount, 0)
-        amounts[ref] = amount, share
-    return amounts
+    shares = share_out(commission_on(sum(played.values()), rate), played)
+    return amounts | {ref: (amount, shares[ref]) for ref, amount in played.items()}

@@ -9,7 +9,7 @@ from bot.betfair.messages import Size, Wire
 from bot.betfair.session import BetfairError, Session
 from bot.venues.orders import Cleared, Report
 from strategies.events import Verdict
-from strategies.money import to_minor
+from strategies.money import share_out, to_minor
 
 MOST_IDS = 250  # in one request
 PAGE = 1000
@@ -54,15 +54,6 @@ def report(reference: str, matched: float, odds: float | None, done: bool, voide
     """From sizes in currency. Betfair gives 0 for the price of nothing."""
     minor = to_minor(matched)
     return Report(reference=reference, matched=minor, odds=odds if minor else None, done=done, voided=to_minor(voided))
-
-
-def share_out(owed: int, winnings: Mapping[str, int]) -> dict[str, int]:
-    """A market's commission among its winners, to the penny."""
-    shares, won = {}, sum(max(amount, 0) for amount in winnings.values())
-    for bet, amount in winnings.items():
-        shares[bet] = round(owed * amount / won) if amount > 0 else 0
-        owed, won = owed - shares[bet], won - max(amount, 0)
-    return shares
 
 
 class Orders:

@@ -1,6 +1,7 @@
 """`fairline bets`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Coroutine, Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +15,9 @@ from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
+    from bot.control.bets import Slip
+    from bot.control.control import Control
+    from bot.control.reply import Reply
     from bot.core.commands import BetCommand
     from strategies.bets import Bet
 
@@ -34,7 +38,7 @@ def bets(
     csv: Annotated[Path | None, output_option("--csv", "Write the matched ones to this file.")] = None,
     as_json: Json = False,
 ) -> None:
-    """List bets, or settle, void, amend or cash out one. Each change is a new entry."""
+    """List bets, or confirm, decline, settle, void, amend or cash out one. Each change is a new entry."""
     if context.invoked_subcommand:
         return
     from bot.config import load_config
@@ -57,6 +61,24 @@ def bets(
     else:
         title = f"The last {len(shown):,} of {len(found):,} {kind}" if shown != found else kind.capitalize()
         _show(title, shown, config)
+
+
+@command.command()
+def confirm(
+    bet: Which,
+    stake: Annotated[str | None, typer.Option(metavar="AMOUNT", help="If it is not the one suggested.")] = None,
+    odds: Annotated[str | None, typer.Option(metavar="PRICE", help="Such as 2.5, +150, 6/4 or 40c.")] = None,
+    note: Note = "",
+    as_json: Json = False,
+) -> None:
+    """Say that you placed a suggested bet. It is never too late."""
+    _answer(lambda control: control.confirm(bet, stake, odds, note), as_json)
+
+
+@command.command()
+def decline(bet: Which, note: Note = "", as_json: Json = False) -> None:
+    """Say that you did not place a suggested bet, which frees its stake."""
+    _answer(lambda control: control.decline(bet, note), as_json)
 
 
 @command.command()
@@ -116,20 +138,33 @@ def cash_out(
     _change(bet, Settle, note, as_json, verdict=Verdict.CASHED, returned=read_amount(amount))
 
 
+def _answer(give: Callable[["Control"], Coroutine[Any, Any, "Reply[Slip]"]], as_json: bool) -> None:
+    """Suggestions are in the manual ledger, whatever the home's mode."""
+    import asyncio
+
+    from bot.config import load_config, with_options
+    from bot.control.control import at_terminal
+
+    home = find_home()
+    reply = asyncio.run(give(at_terminal(home, with_options(load_config(home), mode="manual"))))
+    return show_json(reply.data) if as_json else out.print(reply.text)
+
+
 def _change(typed: str, kind: type["BetCommand"], note: str, as_json: bool, **details: Any) -> None:
     from bot.config import load_config
+    from bot.control.bets import find_bet
     from strategies.money import pretty
 
     home = find_home()
     config = load_config(home)
-    before, name = read(home, config).bankroll.bets, typed.strip().removeprefix("#")
-    numbers = {ref: number for number, ref in enumerate(before, 1)}
-    if not (ref := next((ref for ref, number in numbers.items() if name in (ref, str(number))), None)):
-        raise UserError(f"There is no bet {typed!r}. `fairline bets` lists them by number.")
-    bankroll = order(home, config, kind, note, ref=ref, **details).bankroll
+    number, before = find_bet(read(home, config).bankroll, typed)
+    if config.mode == "live" and before.pending and datetime.now(UTC) < before.intent.starts_at:
+        raise UserError(f"Bet {number} may still be matched. `fairline run --live` asks the venue what became of it.")
+    bankroll = order(home, config, kind, note, ref=before.intent.ref, **details).bankroll
+    after = bankroll.bets[before.intent.ref]
     if as_json:
-        return show_json(_facts(numbers[ref], bankroll.bets[ref]))
-    _show("Before and after", [(numbers[ref], own[ref]) for own in (before, bankroll.bets)], config)
+        return show_json(_facts(number, after))
+    _show("Before and after", [(number, before), (number, after)], config)
     return out.print(f"The bankroll is {pretty(bankroll.total)} {config.currency}.")
 
 
@@ -146,6 +181,7 @@ def _show(title: str, numbered: Iterable[tuple[int, "Bet"]], config: "Config") -
     from strategies.money import pretty
     from strategies.odds import show_odds
 
+    waiting = "to confirm" if config.mode == "manual" else "matching"
     rows = [
         (
             number,
@@ -154,7 +190,7 @@ def _show(title: str, numbered: Iterable[tuple[int, "Bet"]], config: "Config") -
             show_odds(bet.odds, config.odds_format)
             + (f"\n{show_odds(1 / bet.close_p, config.odds_format)}" if bet.close_p else ""),
             pretty(bet.stake + bet.unmatched),
-            bet.status + (f"\n{pretty(bet.profit, '+')}" if bet.settled else ""),
+            (waiting if bet.pending else bet.status) + (f"\n{pretty(bet.profit, '+')}" if bet.settled else ""),
         )
         for number, bet in numbered
     ]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from msgspec import structs
+
 from bot.core.bus import Bus
 from bot.core.markets import KEPT
 from bot.events import Fault, ModelSwap, Snapshot, Tick, at
@@ -33,7 +35,7 @@ class Scorer:
 
     def on_result(self, result: Result) -> None:
         self._upcoming.pop(result.match_id, None)
-        if state := self.states.get(result.sport):
+        if result.rated and (state := self.states.get(result.sport)):
             everyone, players = state.learn(result), (result.a, result.b)
             moved = [
                 fixture
@@ -50,7 +52,7 @@ class Scorer:
         for fixture in fixtures:
             if fixture.sport in self._models and now < fixture.starts_at:
                 for forecast in self._forecasts(fixture, now):
-                    self._bus.publish(forecast)
+                    self._bus.publish(structs.replace(forecast, doubt=fixture.doubt) if fixture.doubt else forecast)
 
     def _forecasts(self, fixture: Fixture, now: datetime) -> list[Forecast]:
         """A model that no longer fits the state, as after `tune`, must not stop a bot that has bets to settle."""

@@ -1,6 +1,6 @@
 """Weighs markets whenever their prices or forecast change: gates, strategy, stakes, then an intent or a refusal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from bot.events import Fault, Halt, ModelSwap, Pause, Tick, at
 from models.events import Forecast
 from strategies.bankroll import Bankroll
 from strategies.blend import Blend
+from strategies.books import READ_ONLY
 from strategies.catalogue import find_strategy
 from strategies.controls import GATES
 from strategies.events import Intent
@@ -74,19 +75,19 @@ class Trader:
     def _weigh(self, news: Sequence[Quotes | Forecast], now: datetime) -> None:
         if self._since and now <= self._since and self._is_old(news, now):
             return
-        moved = []
+        moved = {}
         for item in news:
             if isinstance(item, Quotes) and not item.standing:
                 last = self._confirmed.get(item.source, item)
                 self._confirmed[item.source] = item if item.happened_at >= last.happened_at else last
             market = self._markets.find(item.match_id, item.market)
             if market and (isinstance(item, Quotes) or self._open_books(market, now)):
-                moved.append(market)
+                moved[item.match_id, item.market] = market
         if self._confirmed:
             self._watch_sources(now)
-        self._decide(moved, now)
+        self._decide(moved.values(), now)
 
-    def _decide(self, moved: list[OpenMarket], now: datetime) -> None:
+    def _decide(self, moved: Iterable[OpenMarket], now: datetime) -> None:
         markets, keen = {}, {}
         for market in moved:
             if now >= market.fixture.starts_at:
@@ -126,7 +127,9 @@ class Trader:
         return {
             book: quotes
             for book, quotes in market.current.items()
-            if (not quotes.standing or quotes.happened_at == now) and (not books or book in books)
+            if (not quotes.standing or quotes.happened_at == now)
+            and (not books or book in books)
+            and book not in READ_ONLY
         }
 
     def _opportunity(self, market: OpenMarket, offers: dict[str, Quotes], now: datetime) -> Opportunity:

@@ -51,7 +51,7 @@ def only_writer(home: Path, refusal: str = "", wait: float = 0, mode: str = "pap
 def only_bot(home: Path, mode: str) -> Iterator[None]:
     """One to a home, whatever its mode. It waits for a command that is being written."""
     refusal = f"Another bot is already running in {home}."
-    with only_writer(home, refusal, mode="run"), only_writer(home, refusal, 5, mode):
+    with only_writer(home, refusal, 1, "run"), only_writer(home, refusal, 5, mode):
         yield
 
 

@@ -15,7 +15,7 @@ from bot.config import Config
 from bot.core.inbox import INSTANT, LiveInbox
 from bot.core.wiring import Core
 from bot.engine import Engine
-from bot.events import Entry, Gap, ModelSwap, Pause, Tick, at
+from bot.events import Entry, Gap, ModelSwap, Pause, Snapshot, Tick, at
 from bot.feeds.live.adapter import Health
 from bot.feeds.playback import Feed
 from bot.journal import Opening, journal_folder, new_journal
@@ -24,6 +24,7 @@ from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
 from bot.ledger.teller import only_bot, taking_commands
 from bot.modes import recap
+from bot.modes.models import Models
 from bot.modes.services import Bot, Builder, Staff
 from bot.modes.signals import on_interrupt
 from bot.venues.dealer import STOPPING, Dealer
@@ -51,15 +52,22 @@ class Sources:
 
 class LiveRun:
     def __init__(
-        self, home: Path, config: Config, sources: Sources, services: Sequence[Builder] = (), clock: Clock | None = None
+        self,
+        home: Path,
+        config: Config,
+        sources: Sources,
+        services: Sequence[Builder] = (),
+        clock: Clock | None = None,
+        watch: Callable[[Core], object] = lambda _: None,
     ) -> None:
         if (config.mode == "live") != (sources.exchange is not None):
             raise ValueError("real money needs the live ledger, and the live ledger a real venue")
-        self._home, self._config, self._sources = home, config, sources
+        self._home, self._config, self._sources, self._watch = home, config, sources, watch
         self._clock = clock or WallClock()
         self._inbox = inbox = LiveInbox(self._clock, self._clock.now())
         self._dealer = sources.exchange and Dealer(sources.exchange, config, self._clock, inbox.put_first)
         self._core = Core(config.betting, config.zone)
+        self._shelf = Models(home)
         self._models: dict[str, ModelSwap] = {}
         self._results: dict[str, Result] = {}  # of the matches with bets, for one that is confirmed late
         self._stop = asyncio.Event()
@@ -105,7 +113,8 @@ class LiveRun:
     async def _serve(self, work: "asyncio.Task[None]") -> None:
         """All that feeds the inbox. Whatever ends first, or fails, ends the rest in good order."""
         jobs: list[Coroutine[Any, Any, object]] = [self._pump(), self._stop.wait(), self._tick(), self._keep_saving()]
-        tasks = [asyncio.create_task(job) for job in (*jobs, *([self._dealer.run()] if self._dealer else []))]
+        jobs += [self._watch_models(), *([self._dealer.run()] if self._dealer else [])]
+        tasks = [asyncio.create_task(job) for job in jobs]
         try:
             done, _ = await asyncio.wait([work, *tasks], return_when=asyncio.FIRST_COMPLETED)
             tasks[0].cancel()
@@ -124,6 +133,18 @@ class LiveRun:
         async with aclosing(self._sources.events(self._open_bets)) as feed:
             async for event in feed:
                 await self._inbox.put(event)
+                if isinstance(event, Snapshot):
+                    await self._load_model(event.sport, again=True)
+
+    async def _load_model(self, sport: str, again: bool = False) -> None:
+        if news := await self._shelf.news(sport, self._clock.now(), again):
+            await self._inbox.put(news)
+
+    async def _watch_models(self) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            for sport in self._shelf.sports:
+                await self._load_model(sport)
 
     async def _tick(self) -> None:
         while True:
@@ -163,6 +184,7 @@ class LiveRun:
             halted = partial(is_halted, self._home)
             engine = Engine(core, ledger, self._venue(core), self._clock, journal, halted, self._inbox)
             self._follow(core)
+            self._watch(core)
             self._staff.follow(core, engine, ledger)
             for event in known:
                 await engine.see(event)

@@ -48,7 +48,8 @@ async def trade_fixtures(
 
     def watch_too(core: Core) -> None:
         watch(core)
-        plan.follow(home, core)
+        if config.mode == "paper":
+            plan.follow(home, core)
         core.bus.subscribe(Forecast, lambda forecast: doubts.update({forecast.match_id: forecast.doubt}))
 
     run = PaperRun(home, config, MergedPlayback(feeds), 1.0, watch_too, services, real_time=True)
@@ -56,7 +57,10 @@ async def trade_fixtures(
     if not run.interrupted:
         for doubt, count in Counter(filter(None, doubts.values())).most_common(3):
             say(f"Prices alone decided {_counted(count, 'fixture')}, because {doubt}.")
-        for line in (*_bet(feeds, list(histories.values()), before, after), *_settled(before, after, now)):
+        outcome = f"placed {_counted(len(after.bets) - len(before.bets), 'bet')}"
+        if config.mode == "manual":
+            outcome = f"suggested {_counted(len(after.bankroll.bets) - len(before.bankroll.bets), 'bet')}"
+        for line in (*_bet(feeds, list(histories.values()), outcome), *_settled(before, after, now)):
             say(line)
     return after, run.interrupted
 
@@ -66,12 +70,11 @@ def wait_for_import(home: Path, seen: int) -> None:
         time.sleep(POLL)
 
 
-def _bet(feeds: list[FixturesFeed], histories: list[History], before: Statement, after: Statement) -> Iterator[str]:
+def _bet(feeds: list[FixturesFeed], histories: list[History], outcome: str) -> Iterator[str]:
     listed, offered = (sum(len(getattr(feed, table)) for feed in feeds) for table in ("listed", "offered"))
     if listed:
         held = f", besides {listed - offered:,} already bet on" if listed > offered else ""
-        placed = _counted(len(after.bets) - len(before.bets), "bet")
-        yield f"Weighed {_counted(offered, 'fixture')}{held}, and placed {placed}."
+        yield f"Weighed {_counted(offered, 'fixture')}{held}, and {outcome}."
     elif starts := [history.fixture_prices["at"].max() for history in histories if len(history.fixture_prices)]:
         yield f"Every fixture has started: the newest odds are from {max(starts):%Y-%m-%d}. Import newer fixtures."
     else:

@@ -20,8 +20,8 @@ def load(folder, text, encoding="utf-8"):
 def test_the_paper_profile_shows_every_setting_at_its_default(tmp_path):
     shown = tomllib.loads(PROFILE.read_text())
     shown["betting"]["terms"] = {}  # an example in comments
-    shown["feeds"] = dict.fromkeys(Config().feeds.__struct_fields__)
-    assert shown == msgspec.json.decode(msgspec.json.encode(Config()))
+    usual = msgspec.json.decode(msgspec.json.encode(Config())) | {"feeds": None}
+    assert shown == {name: value for name, value in usual.items() if value is not None}  # but for optional tables
     assert load_config(tmp_path) == load(tmp_path, "") == load(tmp_path, PROFILE.read_text()) == Config()
 
 
