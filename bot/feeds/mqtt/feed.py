@@ -21,6 +21,7 @@ from bot.feeds.mqtt.broker import BACKLOG, Broker, connected
 from bot.feeds.mqtt.messages import LARGEST, Match, Quote, Quotes, Reply, Result, Text
 from bot.feeds.mqtt.settings import Mqtt
 from models.errors import UserError
+from strategies.books import book_name
 from strategies.money import to_minor
 from strategies.quotes import Depth
 
@@ -50,6 +51,7 @@ class MqttFeed:
         self._settings = settings
         self._home = home
         self._replies: deque[tuple[str, Reply]] = deque(maxlen=BACKLOG)  # a sender whose reply is lost asks again
+        self._unstored: dict[tuple[str, str], None] = {}  # senders and ids, oldest first
         self._has_replies = asyncio.Event()
         self._second, self._used = 0, Counter[tuple[str, str]]()
 
@@ -113,8 +115,7 @@ class MqttFeed:
             if not (message.retain or self._allowed(sender, "closing" if closing else kind, most)):
                 raise Unusable("too many messages", f"the limit is {most} a second", "busy")
             if isinstance(said, Result):
-                receipt = partial(self._reply, sender, Reply(said.id, "stored"))
-                await self._hand_over(line, [_score(said, line.now())], receipt)
+                await self._take_result(sender, said, line)
             else:
                 await self._hand_over(line, [_prices(quote, line.now()) for quote in said], None)
         except Unusable as fault:
@@ -125,12 +126,28 @@ class MqttFeed:
                 self._reply(sender, Reply(_id_in(payload), fault.status, reason))
         return None
 
+    async def _take_result(self, sender: str, result: Result, line: Line) -> None:
+        """The bot says nothing of a result that it holds, so one that has to be repeated is taken for held."""
+        key, waiting = (sender, result.id), self._unstored
+        repeated = key in waiting
+
+        def stored() -> None:
+            waiting.pop(key, None)
+            self._reply(sender, Reply(result.id, "stored"))
+
+        waiting[key] = None
+        if len(waiting) > BACKLOG:
+            del waiting[next(iter(waiting))]
+        await self._hand_over(line, [_score(result, line.now())], stored)
+        if repeated and key in waiting:
+            raise Unusable("", "not stored yet. If this lasts, check the bot's sports and `fairline names`", "held")
+
     async def _hand_over(self, line: Line, reports: list[Report], receipt: Receipt | None) -> None:
         """The bot has counted whatever it could not use, so that is only passed on."""
         before = line.health.rejected.copy()
         await line.send(*reports, committed=receipt)
         if reasons := [reason for reason in line.health.rejected - before if reason != BEHIND]:
-            raise Unusable("", ", ".join(reasons))
+            raise Unusable("", ", ".join(reasons), "held" if reasons == ["ambiguous name"] else "rejected")
 
     def _reply(self, sender: str, reply: Reply) -> None:
         self._replies.append((sender, reply))
@@ -178,10 +195,12 @@ def _prices(quote: Quote, now: datetime) -> Prices:
     if now - quote.confirmed_at > OLDEST:
         raise Unusable("too old", f"`confirmed_at` is {quote.confirmed_at.isoformat()}")
     books = {
-        book: {name: nan if odds is None else odds for name, odds in own.items()} for book, own in quote.books.items()
+        book_name(book): {name: nan if odds is None else odds for name, odds in own.items()}
+        for book, own in quote.books.items()
     }
     depth = {
-        book: Depth(own.lays, _minor(own.back_sizes), _minor(own.lay_sizes)) for book, own in quote.exchanges.items()
+        book_name(book): Depth(own.lays, _minor(own.back_sizes), _minor(own.lay_sizes))
+        for book, own in quote.exchanges.items()
     }
     return Prices(
         listing=_listing(quote.match),
@@ -189,7 +208,7 @@ def _prices(quote: Quote, now: datetime) -> Prices:
         books=books,
         market=quote.market,
         depth=depth,
-        suspended=quote.suspended,
+        suspended=tuple(map(book_name, quote.suspended)),
         in_play=quote.in_play,
     )
 

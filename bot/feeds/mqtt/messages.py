@@ -11,8 +11,10 @@ from strategies.events import Side, Verdict
 
 LARGEST = 2**16  # bytes
 
-Name = Annotated[str, Meta(min_length=1, max_length=100)]
-Text = Annotated[str, Meta(max_length=100)]
+PRINTABLE = r"^(?![\s\S]*[\x00-\x1f\x7f])"
+
+Name = Annotated[str, Meta(min_length=1, max_length=100, pattern=PRINTABLE)]
+Text = Annotated[str, Meta(max_length=100, pattern=PRINTABLE)]
 Moment = Annotated[datetime, Meta(tz=True, description="With its offset, as in 2026-07-01T19:00:00Z.")]
 Count = Annotated[int, Meta(ge=0, le=999)]
 Size = Annotated[float, Meta(ge=0, le=1e9)]

@@ -113,7 +113,7 @@ async def test_quotes_are_passed_on_by_name_and_a_missing_price_is_not_defaulted
     exchange = {"lays": {"Ben Bravo": 1.9}, "back_sizes": {"Ben Bravo": 16.9}}
     async with listening(broker, home) as bot, peer(broker) as me:
         await me.send("quotes", b"\xef\xbb\xbf" + json.dumps(QUOTE).encode())
-        second = QUOTE | {"books": {"unibet": {"Ben Bravo": None}}, "confirmed_at": "2026-07-01T12:00:03Z"}
+        second = QUOTE | {"books": {"Unibet": {"Ben Bravo": None}}, "confirmed_at": "2026-07-01T12:00:03Z"}
         await me.send("quotes/any/ending", [QUOTE | {"exchanges": {"unibet": exchange}, "in_play": True}, second])
         await until(lambda: len(bot.reports) == 3)
     first, deep, holed = bot.reports
@@ -147,6 +147,7 @@ async def test_bad_messages_are_counted_and_answered(broker, home, monkeypatch):
         ("quotes", QUOTE | {"confirmed_at": "2026-07-01T13:00:00Z"}, "", "Check the sender's clock"),
         ("quotes", {"match": MATCH}, "", "missing required field `confirmed_at`"),
         ("results", RESULT | {"match": MATCH | {"sport": "darts"}}, "r1", "$.match.sport"),
+        ("results", RESULT | {"winner": "Ben\x1b[2J"}, "r1", "$.winner"),
         ("results", RESULT | {"ended_at": "9999-12-31T23:59:59-10:00"}, "r1", "future"),
         ("results", RESULT | {"winner": "x" * messages.LARGEST}, "r1", "too large"),
     ]
@@ -159,7 +160,7 @@ async def test_bad_messages_are_counted_and_answered(broker, home, monkeypatch):
             assert (reply["id"], reply["status"]) == (label, "rejected")
             assert reason in reply["reason"]
     assert (bot.reports, bot.health.failures) == ([], 0)
-    assert bot.health.rejected == {"malformed": 7, "from the future": 2, "too large": 1, "bad sender name": 1}
+    assert bot.health.rejected == {"malformed": 8, "from the future": 2, "too large": 1, "bad sender name": 1}
 
 
 async def test_a_flood_of_quotes_crowds_out_no_result_suspension_or_other_sender(broker, home, monkeypatch):
@@ -217,7 +218,7 @@ async def test_the_example_sender_repeats_a_result_until_it_is_committed(broker,
             if sender.returncode is None:
                 sender.kill()
         said, _ = await sender.communicate()
-    assert (sender.returncode, said.decode().strip()) == (0, "{'id': 'r1', 'status': 'stored', 'reason': ''}")
+    assert (sender.returncode, said.decode().splitlines()[-1]) == (0, "{'id': 'r1', 'status': 'stored', 'reason': ''}")
     assert (bot.reports[0].books, bot.reports[1].winner) == (QUOTE["books"], "Ben Bravo")
 
 

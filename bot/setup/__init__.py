@@ -1,0 +1,1 @@
+"""Writing a first config, and finding what stands between a home and a working bot."""
