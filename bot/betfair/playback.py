@@ -1,7 +1,8 @@
 """Recorded streams as the core's events. Each match-odds market is a match of its own, under Betfair's names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Set
 from datetime import UTC, datetime
+from itertools import chain
 
 from msgspec import Struct
 
@@ -9,7 +10,9 @@ from bot.betfair.books import Book, Books
 from bot.betfair.listings import BETFAIR, MARKETS, SPORTS, offers, sides
 from bot.betfair.messages import Definition, Message, moment
 from bot.betfair.recordings import Recording
+from bot.core.scorer import Scorer
 from bot.events import at
+from bot.feeds.playback import Feed
 from models.events import Event, Fixture, Result, Status
 from strategies.quotes import Quotes
 
@@ -28,16 +31,21 @@ class _Followed(Struct, gc=False):
 class StreamPlayback:
     """Every change goes into the books, and each one before play goes on to the core."""
 
-    def __init__(self) -> None:
+    sports: tuple[str, ...] = ()  # that have a model
+
+    def __init__(self, messages: Iterator[tuple[Message, Recording]]) -> None:
+        first = next(messages)
+        self.start = self.end = moment(first[0].pt or 0)  # the end is not known until it comes
+        self._messages = chain([first], messages)
         self.updates = self.repeats = 0
         self.books = Books(recorded=True)
         self.markets: set[str] = set()  # those that we trade
         self.offered: set[str] = set()  # those of them that ever had a price on every outcome
         self._followed: dict[str, _Followed] = {}
 
-    def events(self, messages: Iterable[tuple[Message, Recording]]) -> Iterator[Event]:
+    async def events(self, since: datetime, awaited: Set[str]) -> Feed:
         now, find, change_book = 0, self._followed.get, self.books.change
-        for message, recording in messages:
+        for message, recording in self._messages:
             published = message.pt or 0
             if published > now:  # a recorder's clock can step back, and the core's must not
                 now = published
@@ -54,9 +62,13 @@ class StreamPlayback:
                 self.updates += 1
                 book = change_book(change, message.ct == "SUB_IMAGE")
                 if change.market_definition:
-                    yield from self._redefine(market, book, moment(now))
+                    for event in self._redefine(market, book, moment(now)):
+                        yield event
                 elif market.trading:
                     yield self._quote(market, book, moment(now))
+
+    def stopped(self, scorer: Scorer, reached: datetime) -> None:
+        """A replay is never restarted."""
 
     def _quote(self, market: _Followed, book: Book, now: datetime) -> Event:
         assert market.fixture

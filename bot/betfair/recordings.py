@@ -92,7 +92,7 @@ class Shelf:
         self._files = self._unpacked = 0
         self.recordings: list[Recording] = []
         strays = []
-        for path in dict.fromkeys(paths):
+        for path in {path.resolve(): path for path in paths}.values():
             before = len(self.recordings)
             for file in filter(Path.is_file, sorted(path.rglob("*"))) if path.is_dir() else (path,):
                 self._look(str(file), partial(_open, file), 0)

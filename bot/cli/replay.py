@@ -11,26 +11,28 @@ from bot.cli.terminal import show_json
 
 
 def command(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Journals, from the home's journal folder.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Journals, or Betfair stream files, archives or folders.")
+    ],
     strategy: StrategyName = None,
     csv: BetsCsv = None,
     as_json: Json = False,
 ) -> None:
-    """Pass journals through the core again, as recorded or with another strategy. Your ledger is not touched."""
+    """Pass journals or Betfair's recorded streams through the bot. Your ledger is not touched."""
     import asyncio
 
     from msgspec import structs
 
-    from bot.modes.replay import Replay
+    from bot.home import find_home
+    from bot.modes.replay import open_replay
     from bot.reports.csv_files import write_bets
     from bot.reports.summary import summarise
 
-    replay = Replay(files, strategy)
+    replay = open_replay(files, strategy, find_home())
     record = asyncio.run(replay.play())
     if csv:
         write_bets(csv, record.bets)
     if as_json:
-        return show_json(
-            {"updates": replay.updates, "bets": len(record.bets), "summary": structs.asdict(summarise(record))}
-        )
+        counts = {"updates": replay.updates, "orders": len(record.bankroll.bets), "bets": len(record.bets)}
+        return show_json(counts | {"summary": structs.asdict(summarise(record))})
     return show_summary(f"Replay of {replay.updates:,} price updates", summarise(record))

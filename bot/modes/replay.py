@@ -1,26 +1,35 @@
-"""Journals on the simulated clock, into a throwaway ledger."""
+"""Journals, or Betfair's stream files, on the simulated clock and into a throwaway ledger."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
+import structlog
+
 from bot.alerts.logs import log_fault
+from bot.betfair.listings import BETFAIR
+from bot.betfair.playback import StreamPlayback
+from bot.betfair.recordings import Shelf, in_time_order
 from bot.clock import SimulatedClock
-from bot.config import with_options
+from bot.config import Config, load_config, with_options
 from bot.core.commands import BetCommand
 from bot.core.wiring import Core
 from bot.engine import Engine
-from bot.events import Fault
+from bot.events import Fault, Pause
 from bot.feeds.playback import Feed
-from bot.journal import read_journal
+from bot.journal import MAGIC, read_journal
 from bot.ledger.ledger import throwaway_ledger
 from bot.ledger.statement import Statement, statement
+from bot.modes.backtest import backtest
 from bot.venues.paper import PaperVenue
 from bot.venues.recorded import RecordedVenue
 from models.errors import UserError
 from models.events import Event
-from strategies.events import Fill
+from strategies.events import Fill, Settlement
 from strategies.quotes import Coupon, Quotes
+
+log = structlog.get_logger()
 
 
 class Replay:
@@ -36,6 +45,8 @@ class Replay:
         currencies = sorted({opening.config.currency for opening, _ in self._journals})
         if len(currencies) > 1:
             raise UserError(f"These journals are in {' and '.join(currencies)}. Replay one ledger's at a time.")
+        if len(modes := sorted({opening.config.mode for opening, _ in self._journals})) > 1:
+            raise UserError(f"These journals are of {' and '.join(modes)} runs. Replay one ledger's at a time.")
         async with throwaway_ledger(currencies[0]) as ledger:
             for opening, events in self._journals:
                 config = with_options(opening.config, strategy=self._strategy)
@@ -54,5 +65,47 @@ class Replay:
     async def _feed(self, events: Iterator[Event]) -> Feed:
         for event in events:
             self.updates += len(event.quotes) if isinstance(event, Coupon) else isinstance(event, Quotes)
-            if not (self._strategy and isinstance(event, Fill | BetCommand)):
+            if not (self._strategy and isinstance(event, Fill | Settlement | Pause | BetCommand)):
                 yield event
+
+
+class StreamReplay:
+    """Paper bets at Betfair alone, and in pounds, as the files' sizes are. No model is asked: it may have seen the result."""
+
+    def __init__(self, paths: Sequence[Path], config: Config) -> None:
+        self.updates = 0
+        self._paths = paths
+        self._config = with_options(config, books=[BETFAIR], currency="GBP")
+
+    async def play(self) -> Statement:
+        with ExitStack() as stack:
+            playback = StreamPlayback(in_time_order(Shelf(self._paths, stack).recordings))
+            record = await backtest(self._config, playback)
+        self.updates = playback.updates
+        if playback.repeats:
+            log.warning("Changes that another file also has were left out", changes=playback.repeats)
+        if not playback.markets:
+            log.warning("These files have no match-odds market in tennis, soccer or hockey, so nothing was traded")
+        elif unpriced := playback.markets - playback.offered:
+            log.warning("Markets with no offers before play, as in BASIC files, were not traded", markets=len(unpriced))
+        return record
+
+
+def open_replay(paths: Sequence[Path], strategy: str | None, home: Path) -> Replay | StreamReplay:
+    """By the files' content. A journal has its own settings, and a stream is traded by the home's."""
+    files = [file for path in paths for file in sorted(path.glob("*.journal")) or [path]]
+    if len(journals := list(filter(_is_journal, files))) == len(files):
+        return Replay(files, strategy)
+    if journals:
+        other = next(file for file in files if file not in journals)
+        other.stat()
+        raise UserError(f"{journals[0]} is a journal and {other} is not. Replay journals and streams apart.")
+    return StreamReplay(files, with_options(load_config(home), strategy=strategy))
+
+
+def _is_journal(path: Path) -> bool:
+    """Of any version."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(MAGIC)).startswith(MAGIC.rpartition(b" ")[0])
