@@ -9,6 +9,7 @@ from pathlib import Path
 from flumine import BaseStrategy, FlumineSimulation, clients
 from flumine.order.ordertype import LimitOrder
 from flumine.order.trade import Trade
+from flumine.streams.betfairhistoricalstream import BetfairHistoricalStream
 
 EVERY = int(sys.argv[2])
 seen, orders = Counter(), []
@@ -40,7 +41,7 @@ logging.disable()
 framework = FlumineSimulation(client=clients.SimulatedClient(transaction_limit=None))
 framework.add_strategy(
     (Busy if EVERY else Idle)(
-        market_filter={"markets": sorted(map(str, Path(sys.argv[1]).iterdir()))},
+        streams=[BetfairHistoricalStream(str(path)) for path in sorted(Path(sys.argv[1]).iterdir())],
         max_selection_exposure=1e6,
         max_live_trade_count=10**6,
     )
