@@ -14,6 +14,7 @@ from bot.betfair.settings import Betfair
 from bot.feeds.live.settings import Feeds, Seconds
 from bot.feeds.mqtt.settings import Mqtt
 from bot.ledger.places import database_url
+from bot.web.settings import Dashboard
 from models.errors import UserError
 from models.sport import family
 from models.text import decoded
@@ -55,6 +56,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     betting: Rules = Rules()
     paper: Paper = Paper()
     orders: Orders = Orders()
+    dashboard: Dashboard = Dashboard()
     feeds: Feeds = Feeds()
     mqtt: Mqtt | None = None
     betfair: Betfair | None = None

@@ -14,6 +14,7 @@ from bot.core.wiring import Core
 from bot.events import Entry, Halt, Tick, at
 from bot.feeds.playback import Feed
 from bot.journal import Journal
+from bot.kill_switch import Stop
 from bot.ledger.ledger import Ledger
 from bot.venues.venue import Venue
 from models.events import Event
@@ -25,7 +26,7 @@ REFUSALS_WAIT = timedelta(seconds=10)  # for a commit, if no bet brings one soon
 
 
 class Engine:
-    """`halted` reads the kill switch. It is asked before every event and every order.
+    """`halted` reads the kill switch and the pause. It is asked before every event and every order.
 
     Each of `committed` is given every outside event, once the money that it moved is in the ledger.
     """
@@ -37,7 +38,7 @@ class Engine:
         venue: Venue,
         clock: Clock,
         journal: Journal | None = None,
-        halted: Callable[[], bool] | None = None,
+        halted: Callable[[], Stop | None] | None = None,
         inbox: Inbox | None = None,
     ) -> None:
         self.committed: list[Callable[[Event], object]] = []
@@ -47,6 +48,7 @@ class Engine:
         self._clock = clock
         self._journal = journal
         self._halted = halted
+        self._stop: Stop | None = None
         self._reached = ledger.reached
         self._orders: list[Intent] = []
         self._inbox = inbox or Inbox(collapse=clock.hurried)
@@ -105,11 +107,8 @@ class Engine:
                     await self.see(opening)
                 for report in self._venue.due(event.known_at):
                     await self.see(report)
-                if self._halted and (on := self._halted()) != self._core.trader.halted:
-                    self._log.warning(
-                        "The kill switch is on, so no bet is placed" if on else "The kill switch is off again"
-                    )
-                    await self.see(Halt(**at(self._reached or event.known_at), on=on))
+                if self._halted and (stop := self._halted()) != self._stop:
+                    await self._obey(stop, self._reached or event.known_at)
                 await self.see(event)
                 if self._journal and self._journal.full:
                     return False
@@ -146,6 +145,14 @@ class Engine:
             self._log.debug("Sending an order", ref=intent.ref, book=intent.book, odds=intent.odds, stake=intent.stake)
             for report in await self._venue.place(intent):
                 await self.see(report)
+
+    async def _obey(self, stop: Stop | None, now: datetime) -> None:
+        self._stop = stop
+        if stop is None:
+            self._log.warning("Betting may go on again")
+            return await self.see(Halt(**at(now), on=False))
+        self._log.warning(f"{'Betting is paused' if stop.until else 'The kill switch is on'}, so no bet is placed")
+        return await self.see(Halt(**at(now), on=True, by=stop.by, until=stop.until))
 
     async def _pump(self, feed: Feed) -> None:
         try:

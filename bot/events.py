@@ -33,9 +33,11 @@ class Entry(Event, frozen=True, kw_only=True):
 
 
 class Halt(Event, frozen=True, kw_only=True):
-    """The kill switch went on or off."""
+    """The user stopped betting, or let it go on. With `until` it is a pause, and without it the kill switch."""
 
     on: bool
+    by: str = ""  # who stopped it
+    until: datetime | None = None
 
 
 class Pause(Event, frozen=True, kw_only=True):

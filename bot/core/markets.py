@@ -16,6 +16,7 @@ from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
 from strategies.quotes import Coupon, Depth, Quotes
 from strategies.reference import CLOSING_SOURCES, reference
+from strategies.strategy import Opportunity, Signal
 
 KEPT = timedelta(days=10)  # after which a match that has ended, or should have, is forgotten
 
@@ -30,6 +31,7 @@ class OpenMarket(Struct):
     doubts: dict[str, str] = {}  # by source
     in_play: bool = False
     refusal: str = ""
+    last_look: tuple[Opportunity, Signal] | None = None  # the offer last turned down, for the dashboard
 
     @property
     def current(self) -> dict[str, Quotes]:

@@ -62,6 +62,7 @@ class Trader:
 
     def on_halt(self, halt: Halt) -> None:
         self._staker.kill_switch.on = halt.on
+        self._staker.kill_switch.reason = "paused" if halt.until else "kill switch"
 
     def on_model_swap(self, swap: ModelSwap) -> None:
         self.blends[swap.sport] = swap.blends
@@ -185,18 +186,19 @@ class Trader:
         wanted: int | None = None,
     ) -> None:
         """Having nothing to add to a bet is no refusal."""
+        market.last_look = (opportunity, nearest) if nearest else None
         held = self._bankroll.on_match(market.fixture.match_id)
         if held and any(bet.risked and bet.intent.market == market.market.name for bet in held):
             return
         if reason != market.refusal:
-            market.refusal, grounds = reason, _grounds(opportunity, nearest) if nearest else {}
+            market.refusal, grounds = reason, grounds_of(opportunity, nearest) if nearest else {}
             self._bus.publish(market.refuse(opportunity.at, reason, wanted=wanted, **grounds))
 
     def _intent(self, decision: Decision) -> Intent:
         fixture = decision.opportunity.fixture
         return Intent(
             **at(decision.opportunity.at),
-            **_grounds(decision.opportunity, decision.signal),
+            **grounds_of(decision.opportunity, decision.signal),
             ref=f"{fixture.match_id}/{len(self._bankroll.on_match(fixture.match_id)) + 1}",
             match_id=fixture.match_id,
             sport=fixture.sport,
@@ -215,7 +217,7 @@ class Trader:
         )
 
 
-def _grounds(opportunity: Opportunity, signal: Signal) -> dict[str, Any]:
+def grounds_of(opportunity: Opportunity, signal: Signal) -> dict[str, Any]:
     """What an intent and a refusal both say of their offer."""
     offer, forecast = signal.offer, opportunity.forecast
     reference = opportunity.reference(offer.book)

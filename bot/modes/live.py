@@ -19,7 +19,7 @@ from bot.events import Entry, Gap, ModelSwap, Pause, Snapshot, Tick, at
 from bot.feeds.live.adapter import Health
 from bot.feeds.playback import Feed
 from bot.journal import Opening, journal_folder, new_journal
-from bot.kill_switch import is_halted
+from bot.kill_switch import stop_in_force
 from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
 from bot.ledger.teller import only_bot, taking_commands
@@ -181,7 +181,7 @@ class LiveRun:
         config, since, past = self._config, self._inbox.reached, await ledger.events()
         core, folder = Core(config.betting, config.zone, past, since), journal_folder(self._home, config.mode)
         with new_journal(folder, config.journal_bytes, self._opening(len(past)), past) as journal:
-            halted = partial(is_halted, self._home)
+            halted = partial(stop_in_force, self._home)
             engine = Engine(core, ledger, self._venue(core), self._clock, journal, halted, self._inbox)
             self._follow(core)
             self._watch(core)

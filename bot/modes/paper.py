@@ -11,7 +11,7 @@ from bot.engine import Engine
 from bot.events import at
 from bot.feeds.playback import Playback
 from bot.journal import Opening, journal_folder, new_journal
-from bot.kill_switch import is_halted
+from bot.kill_switch import stop_in_force
 from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
 from bot.ledger.teller import only_bot, taking_commands
@@ -78,7 +78,8 @@ class PaperRun:
         with new_journal(journal_folder(self._home, config.mode), config.journal_bytes, opening, past) as journal:
             venue = PaperVenue(core, config.paper) if config.mode == "paper" else ManualVenue()
             clock = WallClock(since, self._speed)
-            self._engine = engine = Engine(core, ledger, venue, clock, journal, partial(is_halted, self._home))
+            halted = partial(stop_in_force, self._home)
+            self._engine = engine = Engine(core, ledger, venue, clock, journal, halted)
             self._watch(core)
             self._staff.follow(core, engine, ledger)
             if self.interrupted:
