@@ -77,7 +77,7 @@ def result(winner="a", match="m", when=14, **changes):
 
 def intent(stake=10_00, price=2.0, ref="m/1", when=1, **changes):
     about = structs.asdict(fixture(ref.partition("/")[0], when))
-    del about["markets"]
+    del about["markets"], about["doubt"]
     order = {"market": "match", "selection": "a", "side": Side.BACK, "book": "unibet", "odds": price, "stake": stake}
     why = {"p": 0.55, "model_p": None, "reference_p": 0.5, "strategy": "value", "reason": "a test"}
     return Intent(ref=ref, **about | order | why | changes)
