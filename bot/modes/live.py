@@ -72,7 +72,7 @@ class LiveRun:
         self._results: dict[str, Result] = {}  # of the matches with bets, for one that is confirmed late
         self._stop = asyncio.Event()
         self._kept = journal_folder(home, config.mode) / "markets"
-        bot = Bot(home, config, sources.sports, real_time=True, health=sources.health)
+        self.bot = bot = Bot(home, config, sources.sports, real_time=True, health=sources.health)
         if self._dealer:
             bot.reconcile = self._dealer.read_again
         self._staff = Staff(bot, services)
