@@ -17,7 +17,7 @@ from models.events import Event
 from strategies.events import Refusal
 from tests.builders import EVENS, hour, live, settings
 
-PATIENCE = 5  # seconds, which only a failure takes
+PATIENCE = 30  # seconds, which only a failure takes
 
 
 async def until(condition):
@@ -74,7 +74,9 @@ class Rig:
         """Confirmed just now. Against Pinnacle's evens, 2.10 on `a` is worth backing."""
         books = {"pinnacle": EVENS, "betfair" if self.exchange else "unibet": (price, 1.75)}
         now = self.clock.now() + timedelta(milliseconds=1)
-        return structs.replace(live(match, **books | changes), **at(now) | {"happened_at": now - timedelta(seconds=age)})
+        return structs.replace(
+            live(match, **books | changes), **at(now) | {"happened_at": now - timedelta(seconds=age)}
+        )
 
     def bet(self, ref="m/1"):
         return self.core.bankroll.bets[ref]

@@ -155,8 +155,8 @@ class Markets:
 
     def on_gap(self, gap: Gap) -> None:
         for market in self:
-            for book in market.quoted:
-                market.withdraw(book, gap.known_at)
+            for book, quotes in market.quoted.items():
+                market.withdraw(book, max(gap.known_at, quotes.happened_at))  # the source's clock may be ahead
 
     def on_tick(self, tick: Tick) -> None:
         long_ago = tick.known_at - KEPT

@@ -41,6 +41,7 @@ class Trader:
         self._unseen = {*SHARP_BOOKS}.difference(*map(books_behind, rules.references))
         self._confirmed: dict[str, Quotes] = {}  # each live source's freshest word
         self._lagging: set[str] = set()
+        self._pauses: set[str] = set()  # every reason so far, since one can follow another
         self._alerted: dict[str, datetime] = {}
 
     @property
@@ -53,9 +54,11 @@ class Trader:
 
     def on_pause(self, pause: Pause) -> None:
         """A quiet market may not be quoted again for minutes, so those that were kept waiting are weighed now."""
-        ended, self._staker.kill_switch.pause = not pause.reason and self.pause, pause.reason
-        if ended:
-            self._decide([market for market in self._markets if market.refusal == ended], pause.known_at)
+        self._staker.kill_switch.pause = pause.reason
+        if pause.reason:
+            self._pauses.add(pause.reason)
+        else:
+            self._decide([market for market in self._markets if market.refusal in self._pauses], pause.known_at)
 
     def on_tick(self, tick: Tick) -> None:
         self._watch_sources(tick.known_at)

@@ -190,7 +190,8 @@ class Dealer:
         for order in asked:
             if order.silent_since and order.silent_since < too_long_ago and (fill := order.on_absence(asked_at)):
                 self._tell(fill)
-        self._unfit, fault = funds.unfit(account, self._config, self._bankroll)
+        unbooked = {order.intent.ref for order in asked if not order.is_booked(self._bankroll.bets[order.intent.ref])}
+        self._unfit, fault = funds.unfit(account, self._config, self._bankroll, unbooked)
         if fault:
             self._alert("account", f"{fault} Betting is paused")
         else:

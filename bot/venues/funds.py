@@ -1,5 +1,7 @@
 """Whether an account at a real venue is fit to bet from."""
 
+from collections.abc import Container
+
 from bot.config import Config
 from bot.venues.exchange import Account
 from models.errors import UserError
@@ -21,13 +23,16 @@ def require_fit(account: Account, config: Config, opening: bool) -> None:
         )
 
 
-def unfit(account: Account, config: Config, bankroll: Bankroll) -> tuple[str, str]:
-    """The reason for a refusal and a sentence for the user, both empty if all is well."""
+def unfit(account: Account, config: Config, bankroll: Bankroll, unbooked: Container[str] = ()) -> tuple[str, str]:
+    """The reason for a refusal and a sentence for the user, both empty if all is well.
+
+    `unbooked` are the bets whose latest settlement may not have reached the bankroll.
+    """
     if account.delayed:
         return "delayed prices", "The venue's prices are delayed, so real money is refused. It takes a live key."
     if account.currency != config.currency:
         return "wrong currency", f"The account is in {account.currency}, and `currency` is {config.currency}."
-    held, least = account.available + account.exposure, _least_held(bankroll)
+    held, least = account.available + account.exposure, _least_held(bankroll, unbooked)
     if held < least * (1 - SLACK):
         return "account short of the ledger", (
             f"The account holds {pretty(held)}, and by the ledger it should hold {pretty(least)} or more. "
@@ -36,8 +41,11 @@ def unfit(account: Account, config: Config, bankroll: Bankroll) -> tuple[str, st
     return "", ""
 
 
-def _least_held(bankroll: Bankroll) -> int:
+def _least_held(bankroll: Bankroll, unbooked: Container[str]) -> int:
     """As if every bet were lost that the venue is not known to have settled, since either side may be ahead."""
-    bets = bankroll.bets.values()
-    unsure = (bet for bet in bets if not bet.settlement or bet.settlement.by is not Authority.VENUE)
+    unsure = (
+        bet
+        for ref, bet in bankroll.bets.items()
+        if not bet.settlement or bet.settlement.by is not Authority.VENUE or ref in unbooked
+    )
     return bankroll.total - sum(bet.profit + bet.risked for bet in unsure)

@@ -89,6 +89,10 @@ class Order:
         state = State.LOST if fill and fill.note == NEVER_ARRIVED else state
         return cls(bet.intent, state, fill, settled if settled and settled.by is Authority.VENUE else None)
 
+    def is_booked(self, bet: Bet) -> bool:
+        """Whether the ledger has the venue's latest settlement."""
+        return not self.settlement or bool(bet.settlement and bet.settlement.rank >= self.settlement.rank)
+
     def on_silence(self, now: datetime) -> None:
         self.state, self.silent_since = after(self.state, News.SILENCE), now
 

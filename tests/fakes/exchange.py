@@ -68,4 +68,5 @@ class ScriptedExchange:
             await self.readable.wait()
         asked = list(map(reference, intents))
         reports, cleared = ([own[key] for key in asked if key in own] for own in (self.orders, self.cleared))
-        return structs.replace(self.account, reports=reports, cleared=cleared)
+        funds = self.account.available + sum(own.winnings - own.commission for own in self.cleared.values())
+        return structs.replace(self.account, available=funds, reports=reports, cleared=cleared)

@@ -112,7 +112,9 @@ def test_matches_are_forgotten_whether_or_not_a_result_comes():
     assert list(desk.core.scorer._upcoming) == ["o"]
 
 
-async def test_a_suggestion_that_is_never_answered_stays_reserved_is_not_repeated_and_can_be_confirmed_late(manual, home):
+async def test_a_suggestion_that_is_never_answered_stays_reserved_is_not_repeated_and_can_be_confirmed_late(
+    manual, home
+):
     async with manual.running():
         await manual.send(fixture(), manual.prices())
     async with manual.running():

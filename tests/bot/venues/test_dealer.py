@@ -97,7 +97,11 @@ async def test_running_totals_that_repeat_around_a_restart_give_each_fill_once(r
 async def test_a_refusal_frees_the_stake_at_once_and_is_not_asked_again_at_that_price(rig, venue):
     async with rig.running():
         await order(rig, "refused")
-        assert (rig.bet().fill.note, rig.core.bankroll.cash, rig.core.trader.pause) == ("INSUFFICIENT_FUNDS", 1000_00, "")
+        assert (rig.bet().fill.note, rig.core.bankroll.cash, rig.core.trader.pause) == (
+            "INSUFFICIENT_FUNDS",
+            1000_00,
+            "",
+        )
         await rig.send(rig.prices())
     assert len(venue.sent) == 1
 
@@ -173,6 +177,7 @@ async def test_the_venues_settlement_overrules_a_result_and_its_own_last_word(ri
         venue.clear(Verdict.VOID, 0)
         await until(lambda: rig.bet().status == "void")
     assert (rig.record.bankroll.total, rig.bet().settlement.by) == (1000_00, Authority.VENUE)
+    assert rig.faults == []
     assert rig.bet().close_p == pytest.approx(0.5)
     assert (await rig.replayed()).entries == rig.record.entries
 
@@ -187,9 +192,11 @@ async def test_after_a_sleep_nothing_is_bet_until_orders_are_reconciled_and_pric
         await rig.send(fixture("o"), rig.prices("o"))
         only_ours = structs.replace(rig.prices("n"), books={"betfair": {"a": 2.1, "b": 1.75}})
         await rig.send(only_ours)
-        assert (len(venue.sent), rig.reasons[-2:]) == (1, [RECONCILING, "no reference price"])
+        assert (len(venue.sent), rig.reasons) == (1, ["edge too small", RECONCILING])
         venue.readable.set()
         await until(lambda: len(venue.sent) == 2)
+        await rig.send(only_ours)
+        assert len(venue.sent) == 2  # Pinnacle's price is from before the sleep
         await rig.send(rig.prices("n"))
         await until(lambda: len(venue.sent) == 3)
     assert [own.match_id for own in venue.sent] == ["m", "o", "n"]
