@@ -4,12 +4,13 @@
 
 PYTHON is an interpreter that has `flumine[speed]`. The markets are copies, under new ids, of the largest match-odds
 recording in DATA_FOLDER that has full ladders. Fairline bets only before play, so an update in play costs it less:
-the second table leaves those out of the files. Orders are for 2 at the best back price, and only before play.
+the second table leaves those out of the files. Orders are for 2 at the best back price, and stop at the start.
 """
 
 import argparse
 import bz2
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -28,14 +29,16 @@ from collections import Counter
 from strategies.strategy import Signal
 
 USES_MODEL = False
-seen = Counter()
+seen, sent = Counter(), Counter()
 
 
 def choose(opportunity):
     seen[match := opportunity.fixture.match_id] += 1
-    orders, rest = divmod(seen[match], {EVERY})
-    if not rest and (offer := next(opportunity.offers("a"), None)) and (fair := opportunity.fair(offer.book)):
-        return Signal(offer, fair.probabilities, "its turn", share=orders * 2 / 20_000)  # of the limit per bet
+    if seen[match] // {EVERY} > sent[match] and (offer := next(opportunity.offers("a"), None)):
+        sent[match] += 1
+        outcomes = opportunity.market.outcomes
+        in_all = sent[match] * 2 / 20_000  # of the limit per bet
+        return Signal(offer, dict.fromkeys(outcomes, 1 / len(outcomes)), "its turn", share=in_all)
 """
 
 
@@ -95,6 +98,10 @@ def main() -> None:
         home = Path(folder)
         (home / "fairline.toml").write_text(CONFIG)
         (home / "busy.py").write_text(STRATEGY)
+        # An installed package is compiled already, and a checkout may not be.
+        os.environ.update(PYTHONPYCACHEPREFIX=str(home / "compiled"), PYTHONDONTWRITEBYTECODE="")
+        write_copies(home / "warm-up", lines[:1], 1)
+        measure((*FAIRLINE, "replay", "warm-up", "--json", "--strategy", "busy.py"), home)
         for title, own in {"Whole markets": lines, "Before play only": [*lines[:start], lines[-1]]}.items():
             updates = write_copies(home / title, own, args.markets)
             print(f"\n{title}: {updates:,} updates.\n")

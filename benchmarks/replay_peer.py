@@ -25,7 +25,8 @@ class Idle(BaseStrategy):
 
 class Busy(BaseStrategy):
     def check_market_book(self, market, market_book):
-        return market_book.status == "OPEN" and not market_book.inplay
+        early = market_book.publish_time < market_book.market_definition.market_time
+        return early and market_book.status == "OPEN" and not market_book.inplay
 
     def process_market_book(self, market, market_book):
         seen[market.market_id] += 1

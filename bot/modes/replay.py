@@ -70,7 +70,7 @@ class Replay:
 
 
 class StreamReplay:
-    """Paper bets at Betfair alone, and in pounds, as the files' sizes are. No model is asked: it may have seen the result."""
+    """Paper bets at Betfair alone, in pounds as the files' sizes are. A model may know the result, so none is asked."""
 
     def __init__(self, paths: Sequence[Path], config: Config) -> None:
         self.updates = 0
