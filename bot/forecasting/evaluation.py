@@ -73,9 +73,16 @@ def _walk(
         forecasts = walk.trainer.study.forecasts(sport.load_model(trained.model), own["match_id"].tolist(), market)
         yield forecasts.loc[forecasts["model"].isin(models), ["match_id", "model", *market.outcomes]]
         if BLEND in models:
-            ensemble = forecasts[forecasts["model"] == "ensemble"].merge(own[["match_id", "opens_at", "starts_at"]])
-            boards = Boards(ensemble, _offered(history, own, market), market)
-            yield pd.DataFrame(_blends(ensemble, boards, trained.blends, market))
+            yield blend_forecasts(history, own, forecasts, trained.blends, market)
+
+
+def blend_forecasts(
+    history: History, matches: pd.DataFrame, forecasts: pd.DataFrame, blends: Mapping[str, Blend], market: Market
+) -> pd.DataFrame:
+    """The ensemble's forecasts of those matches that had a price, each blended with it."""
+    ensemble = forecasts[forecasts["model"] == "ensemble"].merge(matches[["match_id", "opens_at", "starts_at"]])
+    boards = Boards(ensemble, _offered(history, matches, market), market)
+    return pd.DataFrame(_blends(ensemble, boards, blends, market))
 
 
 def _offered(history: History, matches: pd.DataFrame, market: Market) -> pd.DataFrame:
