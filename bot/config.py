@@ -10,9 +10,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 import msgspec
 from msgspec import Meta, Struct, structs
 
+from bot.alerts.settings import Alerts, Slack
 from bot.betfair.settings import Betfair
 from bot.feeds.live.settings import Feeds, Seconds
 from bot.feeds.mqtt.settings import Mqtt
+from bot.jobs.settings import Jobs
 from bot.ledger.places import database_url
 from bot.web.settings import Dashboard
 from models.errors import UserError
@@ -57,7 +59,10 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     paper: Paper = Paper()
     orders: Orders = Orders()
     dashboard: Dashboard = Dashboard()
+    alerts: Alerts = Alerts()
+    jobs: Jobs = Jobs()
     feeds: Feeds = Feeds()
+    slack: Slack | None = None
     mqtt: Mqtt | None = None
     betfair: Betfair | None = None
 

@@ -17,7 +17,7 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 # Each is a module here, whose `command` is a function, or a Typer if it has commands of its own.
 COMMANDS = (
     *("demo", "importing", "train", "tune", "predict", "ratings", "evaluate", "backtest", "simulate"),
-    *("init", "doctor", "run", "picks", "status", "dashboard", "pause", "halt", "resume", "names", "replay"),
+    *("init", "doctor", "alerts", "run", "picks", "status", "dashboard", "pause", "halt", "resume", "names", "replay"),
     *("report", "why", "bets", "ledger", "reproduce"),
 )
 for module in filter(lambda name: find_spec(f"bot.cli.{name}"), COMMANDS):

@@ -1,6 +1,5 @@
 """`fairline demo`."""
 
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -13,11 +12,11 @@ def command(seed: Annotated[int, typer.Option(min=0, help="Another seed simulate
     """Paper-trade a simulated season, with no files, keys or network."""
     import asyncio
 
-    from bot.alerts.terminal import TerminalAlerts
     from bot.modes.demo import demo
+    from bot.modes.roster import alerts
     from bot.reports.summary import summarise
 
-    record = asyncio.run(demo(seed, partial(TerminalAlerts, out), err.print))
+    record = asyncio.run(demo(seed, [alerts], err.print))
     out.print()
     show_summary("Demo: a simulated season", summarise(record))
     out.print(

@@ -3,11 +3,11 @@
 from bot.modes.services import Bot, Builder, Service
 
 
-def terminal(bot: Bot) -> Service:
-    from bot.alerts.live import LiveAlerts
+def alerts(bot: Bot) -> Service:
+    from bot.alerts.service import AlertService
     from bot.cli.terminal import out
 
-    return LiveAlerts(out, bot.config)
+    return AlertService(bot, out)
 
 
 def mqtt(bot: Bot) -> Service | None:
@@ -19,7 +19,7 @@ def mqtt(bot: Bot) -> Service | None:
 
 
 SERVICES: tuple[Builder, ...] = (
-    terminal,
+    alerts,
     mqtt,
     # One to a line.
 )

@@ -1,13 +1,10 @@
 import csv
 from datetime import date, timedelta
-from io import StringIO
 from zoneinfo import ZoneInfo
 
 import pytest
-from rich.console import Console
 from scipy import stats
 
-from bot.alerts.terminal import TerminalAlerts
 from bot.events import Entry
 from bot.ledger.statement import Statement
 from bot.reports.csv_files import write_bets
@@ -85,20 +82,6 @@ def test_the_bets_csv_keeps_a_formula_as_text_and_a_loss_as_a_number(tmp_path):
             *("2021-07-01T01:00:00+00:00", "2021-07-01", "m", "SIM", "'=1+1", 'Bravo, "B"'),
             *("a", "back", "unibet", "2", "10.00", "0.55", "", "lost", "-10.00"),
         ],
-    ]
-
-
-def test_alerts_tell_of_bets_settlements_and_faults_with_names_as_text():
-    desk, screen = Desk(), StringIO()
-    TerminalAlerts(Console(file=screen, width=200), desk.core)
-    desk.see(*bet(a_name="[red]"), intent(ref="n/1"), fill(0, ref="n/1"), fill(ref="o/1"))
-    desk.see(result(), result("b", when=20, revision=1))
-    assert [" ".join(line.split()[1:]) for line in screen.getvalue().splitlines()] == [
-        "01:00 BET 10.00 [red] at 2.00 with unibet | [red] v Ben Bravo | a test",
-        "01:00 MISS Abe Alpha at 2.00 with unibet was gone | Abe Alpha v Ben Bravo",
-        "01:00 FAULT A fill for o/1 fits no order: not booked",
-        "14:00 WON +10.00 [red], bankroll 1,010.00",
-        "20:00 LOST -10.00 [red], bankroll 990.00 | corrected result",
     ]
 
 
