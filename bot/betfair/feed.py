@@ -34,6 +34,7 @@ class MarketFeed:
         self._books = Books()
         self._clocks = Clocks()
         self._open: dict[str, int] = {}  # the version of each market that takes bets
+        self._shut: dict[str, object] = {}  # what was last said of each that takes none
         self._published: datetime | None = None
         self._delayed_key: bool | None = None
         self._conflated = False
@@ -79,7 +80,7 @@ class MarketFeed:
         listed = await catalogue(self._session, line.sports, line.now())
         if changed := listed.keys() != self._listed.keys():
             gone = [self._prices(market_id, line, trusted=False) for market_id in self._open.keys() - listed.keys()]
-            self._listed = listed
+            self._listed, self._shut = listed, {}
             self._clocks.forget()
             if gone:
                 await line.send(*gone)
@@ -129,7 +130,18 @@ class MarketFeed:
             raise
 
     async def _send(self, line: Line, market_ids: Iterable[str], trusted: bool) -> None:
-        if reports := [self._prices(own, line, trusted) for own in sorted(market_ids) if own in self._listed]:
+        """A market is reported shut once, however much its book then moves."""
+        reports = []
+        for market_id in sorted(self._listed.keys() & market_ids):
+            prices = self._prices(market_id, line, trusted)
+            if prices.books:
+                self._shut.pop(market_id, None)
+            elif self._shut.get(market_id) == (state := (prices.listing, prices.in_play)):
+                continue
+            else:
+                self._shut[market_id] = state
+            reports.append(prices)
+        if reports:
             await line.send(*reports)
 
     def _prices(self, market_id: str, line: Line, trusted: bool) -> Prices:

@@ -111,10 +111,6 @@ def moment(milliseconds: int) -> datetime:
     return datetime.fromtimestamp(milliseconds / 1000, UTC)
 
 
-class LongLineError(ValueError):
-    pass
-
-
 class Lines:
     """Whole lines from bytes that come in any pieces, so a read may end in the middle of a character."""
 
@@ -128,7 +124,7 @@ class Lines:
             self.rest.clear()
         self.rest += rest
         if len(self.rest) > LONGEST_LINE:
-            raise LongLineError(f"a line is over {LONGEST_LINE // 2**20} MB")
+            raise ValueError(f"a line is over {LONGEST_LINE // 2**20} MB")
         return lines
 
 

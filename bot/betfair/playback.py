@@ -16,7 +16,7 @@ from bot.feeds.playback import Feed
 from models.events import Event, Fixture, Result, Status
 from strategies.quotes import Quotes
 
-LAST_START = datetime(3000, 1, 1, tzinfo=UTC)
+YEARS = range(1970, 3000)  # any other start is a placeholder
 
 
 class _Followed(Struct, gc=False):
@@ -110,7 +110,7 @@ class StreamPlayback:
 def _fixture(market_id: str, definition: Definition, now: datetime) -> tuple[dict[str, int], Fixture] | None:
     market = MARKETS.get((definition.event_type_id, definition.market_type))
     runners = market and sides(market, definition.runners, definition.event_name)
-    if not (market and runners and definition.market_time and definition.market_time < LAST_START):
+    if not (market and runners and definition.market_time and definition.market_time.year in YEARS):
         return None
     a, b = runners["a"], runners["b"]
     return {outcome: runner.id for outcome, runner in runners.items()}, Fixture(

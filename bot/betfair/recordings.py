@@ -8,7 +8,7 @@ import tarfile
 import zipfile
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from io import BytesIO
@@ -20,7 +20,7 @@ from typing import IO, Any, cast
 import msgspec
 import structlog
 
-from bot.betfair.messages import Lines, LongLineError, Message, decode
+from bot.betfair.messages import Lines, Message, decode
 from models.errors import UserError
 
 CHUNK = 2**17
@@ -30,7 +30,7 @@ MOST_LAYERS = 4  # a zip of a gzipped tar of bz2 files
 MOST_UNPACKED = 2**35  # bytes of archives that must go to a temporary file, being packed themselves
 KEPT_OPEN = 64  # with more files than this, each is opened again when its time comes
 STREAM = re.compile(rb'\s*\{[^\n]*"(?:op"\s*:\s*"(?:mcm|connection|status)"|mc"\s*:\s*\[)')
-DAMAGE = (EOFError, OSError, zlib.error, tarfile.TarError, zipfile.BadZipFile, RuntimeError, LongLineError)
+DAMAGE = (EOFError, OSError, zlib.error, tarfile.TarError, zipfile.BadZipFile, RuntimeError, ValueError)
 
 Opener = Callable[[ExitStack], IO[bytes]]  # leaves what it opens on the stack
 
@@ -87,21 +87,20 @@ class Recording:
 class Shelf:
     """The recordings under some paths. Archives stay open on `stack`."""
 
-    def __init__(self, paths: Iterable[Path], stack: ExitStack) -> None:
+    def __init__(self, paths: Sequence[Path], stack: ExitStack) -> None:
         self._stack = stack
         self._files = self._unpacked = 0
         self.recordings: list[Recording] = []
-        strays = []
+        self._strays: list[str] = []
         for path in {path.resolve(): path for path in paths}.values():
-            before = len(self.recordings)
             for file in filter(Path.is_file, sorted(path.rglob("*"))) if path.is_dir() else (path,):
                 self._look(str(file), partial(_open, file), 0)
-            if len(self.recordings) == before:
-                strays.append(path)
         if not self.recordings:
-            raise UserError(f"{strays[0]} holds neither a journal nor a Betfair stream (JSON lines, in UTF-8).")
-        for path in strays:
-            log.warning("Skipped, since it holds no Betfair stream", file=str(path))
+            raise UserError(f"{paths[0]} holds neither a journal nor a Betfair stream (one JSON object a line, UTF-8).")
+        if self._strays:
+            log.warning(
+                "Files that are not Betfair streams were skipped", files=len(self._strays), first=self._strays[0]
+            )
 
     def _look(self, name: str, opener: Opener, layers: int) -> None:
         self._files += 1
@@ -119,6 +118,8 @@ class Shelf:
                 members = _zip_members(file) if head.startswith(b"PK\x03\x04") else _tar_members(file)
                 for member, open_member in members:
                     self._look(f"{name}/{member}", partial(_enter, open_member), layers + 1)
+        else:
+            self._strays.append(name)
 
     def _spool(self, name: str, opener: Opener) -> IO[bytes]:
         """Members are read side by side, and a packed archive cannot seek."""

@@ -89,8 +89,10 @@ async def test_a_delta_with_no_image_leaves_the_market_shut_until_one_comes(rig)
     await rig.start()
     [connection] = rig.fake.connections
     assert is_shut(await rig.after(connection.send, [], ct="SUB_IMAGE"))
-    assert is_shut(await rig.after(connection.send, [rig.market.image() | {"img": False}]))
-    assert (await rig.after(connection.send, [rig.market.image()])).books == OPENING
+    connection.send([rig.market.image() | {"img": False}])
+    rig.fake.offer(rig.market, {"Ann": (2.2, 2.22)})
+    await rig.after(connection.send, [rig.market.image()])
+    assert [prices.books for prices in rig.heard] == [OPENING, {}, {"betfair": {"Ann": 2.2, "Béa": 1.89}}]
 
 
 async def test_heartbeats_confirm_nothing_and_lagging_data_is_not_used(rig):
