@@ -1,70 +1,89 @@
 """`fairline report`."""
 
-from datetime import date, datetime
+from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from bot.cli.accounts import read
-from bot.cli.options import BetsCsv, Json, day_option
-from bot.cli.results import show_summary
-from bot.cli.terminal import out, show_json, show_table
+import typer
+
+from bot.cli import accounts
+from bot.cli.options import Json, day_option, output_option
+from bot.cli.terminal import out, say, show_json, show_table
 from bot.home import find_home
+from bot.reports import words
+from models.errors import UserError
 
 if TYPE_CHECKING:
-    from bot.config import Config
-    from bot.reports.daily import Day
+    from bot.reports.report import Report
+
+BETS_IN_A_RANGE = 10  # on the terminal, where more would push the totals out of sight
 
 
 def command(
-    day: Annotated[date | None, day_option("--day", "By default, the last day with any betting.")] = None,
-    csv: BetsCsv = None,
+    day: Annotated[date | None, day_option("--day", "One day. By default, the last with any betting.")] = None,
+    first: Annotated[date | None, day_option("--from", "The first day of a range.")] = None,
+    last: Annotated[date | None, day_option("--to", "Its last day.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every day so far.")] = False,
+    all_bets: Annotated[bool, typer.Option("--all-bets", help="List every bet, not only the latest.")] = False,
+    backtested: accounts.Backtested = False,
+    html: Annotated[Path | None, output_option("--html", "Write it as one page, with charts.")] = None,
+    csv: Annotated[Path | None, output_option("--csv", "Write it as CSV.")] = None,
+    slack: Annotated[bool, typer.Option("--slack", help="Print it as Slack messages, in JSON.")] = False,
     as_json: Json = False,
 ) -> None:
-    """The paper ledger's profit and loss for one day, and its record up to then."""
+    """Profit and loss for a day or a range, and whether the record can be told from luck."""
+    import asyncio
+
     from bot.config import load_config
-    from bot.reports.csv_files import write_bets
-    from bot.reports.daily import daily_report, days_of
+    from bot.reports.report import MOST_BETS, load_report
 
-    home = find_home()
-    config = load_config(home)
-    record = read(home, config)
-    if csv:
-        write_bets(csv, record.bets)
-    latest = max(days_of(record, config.zone), default=datetime.now(config.zone).date())
-    report = daily_report(record, day or latest, config.zone)
-    if as_json:
+    if sum(map(bool, (day, first or last, everything))) > 1:
+        raise UserError("Give one of --day, --all, or a range with --from and --to.")
+    if slack and as_json:
+        raise UserError("Give --slack or --json, not both.")
+    config, ranged = load_config(home := find_home()), bool(first or last or everything)
+    most = None if all_bets else BETS_IN_A_RANGE if ranged and not (html or csv or as_json) else MOST_BETS
+    mode = "backtest" if backtested else config.mode
+    report = asyncio.run(load_report(home, config, day or first, day or last, most, mode, everything))
+    if backtested and report.empty:
+        raise UserError("There is no backtest with a bet yet. Run `fairline backtest` first.")
+    _write(report, html, csv)
+    if slack:
+        from bot.reports.slack import blocks
+        from bot.slack.messages import split
+
+        show_json(split(words.headline(report), blocks(report)))
+    elif as_json:
         show_json(report)
-    elif record.bets:
-        _show(report, config)
+    elif html or csv:
+        say(words.headline(report))
+        out.print(f"Wrote {' and '.join(str(path) for path in (html, csv) if path)}")
     else:
-        out.print("There are no bets yet. `fairline run` starts paper trading.")
+        _show(report)
 
 
-def _show(report: "Day", config: "Config") -> None:
-    from strategies.odds import show_odds
+def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
+    from bot.reports.csv_files import write_report
 
-    rows = [
-        ("Opening bankroll", f"{report.opening_bankroll:,.2f}"),
-        *([("Net deposits", f"{report.deposits:+,.2f}")] if report.deposits else []),
-        ("Profit", f"{report.profit:+,.2f}"),
-        ("Closing bankroll", f"{report.closing_bankroll:,.2f}"),
-        ("Open liability", f"{report.open_liability:,.2f}"),
-        ("Commission paid", f"{report.commission:,.2f}"),
-        ("Bets placed", f"{report.placed:,}"),
-        ("Turnover settled", f"{report.turnover:,.2f}"),
-    ]
-    show_table(f"Paper P&L for {report.day} ({report.timezone}), in {report.so_far.currency}", ("", ""), rows)
-    if report.roi:
-        out.print(f"ROI on the day: {report.roi}\n")
-    if report.bets:
-        lines = [
-            (
-                f"{bet.pick}\n{bet.match}",
-                *(bet.book, bet.status, show_odds(bet.odds, config.odds_format)),
-                *(f"{bet.stake:,.2f}", f"{bet.profit:+,.2f}"),
-            )
-            for bet in report.bets
-        ]
-        show_table("The day's bets", ("Pick\nMatch", "Book", "Status", "Odds", "Stake", "Profit"), lines, labels=3)
-    else:
-        out.print("No bet was placed or settled on this day.\n")
-    show_summary("From the start to this day", report.so_far)
+    if csv:
+        write_report(csv, report)
+    if html:
+        from bot.reports.page import write_page
+
+        write_page(html, report)
+
+
+def _show(report: "Report") -> None:
+    if report.empty:
+        out.print(words.NO_BETS)
+        return
+    title = f"{words.title(report)} ({report.timezone}), in {report.currency}"
+    show_table(title, ("", ""), words.period_figures(report), labels=2)
+    for table in words.tables(report):
+        show_table(*table)
+    for note in words.notes(report):
+        say(f"{note}\n")
+    show_table(f"From the start to {report.last}", ("", ""), words.summary_figures(report.so_far), labels=2)
+    say(report.so_far.luck, "bold")
+    for warning in report.warnings:
+        say(f"Warning: {warning}", "yellow")

@@ -44,6 +44,11 @@ def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[objec
     out.print()
 
 
+def say(sentence: str, style: str = "") -> None:
+    """Broken between words on a terminal, and left as one line for a pipe."""
+    out.print(sentence, style=style, soft_wrap=not out.is_terminal)
+
+
 def show_json(data: object) -> None:
     sys.stdout.buffer.write(msgspec.json.encode(data) + b"\n")  # UTF-8, whatever the locale
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from bot.control.why import Why
     from bot.core.commands import Command
     from bot.ledger.statement import Statement
-    from bot.reports.daily import Day
+    from bot.reports.report import Report
 
 Found = TypeVar("Found")
 
@@ -70,7 +70,7 @@ class Control:
 
         return open_bets((await self._read()).bankroll, self.config)
 
-    async def pnl(self, day: date | None = None) -> Reply["Day"]:
+    async def pnl(self, day: date | None = None) -> Reply["Report"]:
         """By default, of the day that the ledger has reached."""
         from bot.control.money import pnl
 

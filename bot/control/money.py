@@ -8,9 +8,11 @@ from msgspec import Struct
 from bot.config import Config
 from bot.control.health import Health
 from bot.control.reply import Reply, counted
-from bot.ledger.statement import read_ledger
-from bot.reports.daily import Day, daily_report
-from bot.reports.summary import Summary, summarise
+from bot.ledger.index import open_daybook
+from bot.ledger.ledger import find_ledger
+from bot.reports.report import MOST_BETS, Report, day_of, report_of
+from bot.reports.summary import Summary, summary_of
+from bot.reports.words import headline
 from strategies.money import MINOR, pretty
 
 
@@ -26,29 +28,30 @@ class Status(Struct, kw_only=True):
 
 
 async def status(home: Path, config: Config, health: Health) -> Reply[Status]:
-    record = await read_ledger(home, config.currency, config.mode)
-    bankroll, so_far = record.bankroll, summarise(record)
-    pending = sum(bet.pending for bet in bankroll.open.values()) if config.mode == "manual" else 0
+    async with open_daybook(find_ledger(home, config.mode), config.currency) as reading:
+        book = reading.book
+    bets, so_far = book.standing(len(book)), summary_of(book, reading.currency)
+    unsettled, liability = bets[bets.reserved > 0], int(bets.reserved.sum())
+    pending = int(unsettled.pending.sum()) if config.mode == "manual" else 0
     lines = [
         health.summary,
-        f"The {config.mode} bankroll is {so_far.bankroll:,.2f} {so_far.currency}, with {pretty(bankroll.liability)} "
-        f"at risk in {counted(len(bankroll.open), 'open bet')}" + (f", {pending} to confirm." if pending else "."),
+        f"The {config.mode} bankroll is {so_far.bankroll:,.2f} {so_far.currency}, with {pretty(liability)} "
+        f"at risk in {counted(len(unsettled), 'open bet')}" + (f", {pending} to confirm." if pending else "."),
         *([f"{so_far.profit:+,.2f} from {counted(so_far.bets, 'bet')}: ROI {so_far.roi}."] if so_far.roi else []),
     ]
     found = Status(
         health=health,
         mode=config.mode,
-        open_bets=len(bankroll.open),
+        open_bets=len(unsettled),
         to_confirm=pending,
-        open_liability=bankroll.liability / MINOR,
+        open_liability=liability / MINOR,
         so_far=so_far,
     )
     return Reply(found, "\n".join(lines))
 
 
-async def pnl(home: Path, config: Config, day: date | None) -> Reply[Day]:
-    record = await read_ledger(home, config.currency, config.mode)
-    day = day or (record.reached or datetime.now(config.zone)).astimezone(config.zone).date()
-    report = daily_report(record, day, config.zone)
-    text = f"{day}: {report.profit:+,.2f} {record.currency}, leaving {report.closing_bankroll:,.2f}."
-    return Reply(report, text)
+async def pnl(home: Path, config: Config, day: date | None) -> Reply[Report]:
+    async with open_daybook(find_ledger(home, config.mode), config.currency) as reading:
+        day = day or (day_of(reading.reached, config.zone) if reading.reached else datetime.now(config.zone).date())
+        report = await report_of(reading, config, config.mode, day, day, MOST_BETS)
+    return Reply(report, headline(report))

@@ -28,6 +28,7 @@ from strategies.events import MoneyEvent, Refusal
 KINDS = {kind: kind.__name__.lower() for kind in get_args(MoneyEvent)}
 DECODERS = {name: msgspec.json.Decoder(kind) for kind, name in KINDS.items()}
 THROWAWAY_BATCH = 5000
+WORTH_AN_INDEX = 3000  # entries, which a report would otherwise have to read
 PAUSES = (0, 0.25, 1, 2, 4, 8, 15, 30)  # seconds before each try to reach a server again
 DAMAGED = "The ledger is damaged. `fairline ledger verify` says where, and `fairline ledger restore` replaces it."
 
@@ -226,6 +227,10 @@ async def open_ledger(
         if use is Use.WRITE and await ledger.broken_seals():
             raise UserError(DAMAGED)
         yield ledger
+    if use is Use.WRITE and ledger._entries >= WORTH_AN_INDEX:
+        from bot.ledger.index import refresh_index  # which imports this module
+
+        await refresh_index(place)
 
 
 @asynccontextmanager

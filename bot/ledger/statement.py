@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bot.events import Entry
 from bot.ledger.database import Use, exists
+from bot.ledger.daybook import Daybook
 from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.places import Place
 from strategies.bankroll import Bankroll
@@ -25,6 +26,10 @@ class Statement:
     @cached_property
     def bankroll(self) -> Bankroll:
         return Bankroll(entry.cause for entry in self.entries)
+
+    @cached_property
+    def daybook(self) -> Daybook:
+        return Daybook().extended([entry.cause for entry in self.entries])
 
     @cached_property
     def bets(self) -> list[Bet]:

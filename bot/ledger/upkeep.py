@@ -14,6 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from bot.home import replacing
 from bot.ledger import tables
 from bot.ledger.database import Use, build, connect, exists, reach
+from bot.ledger.index import refresh_index
 from bot.ledger.ledger import Ledger, chosen_place, find_ledger, insert, ledger_path
 from bot.ledger.places import Place, Schema, signpost
 from bot.ledger.statement import reading
@@ -61,6 +62,7 @@ async def restore(home: Path, backup: Path, currency: str, mode: str = "paper") 
             moved = _keep(file, _unused(home, mode, "-moved"))
             for ending in ENDINGS:
                 file.with_name(file.name + ending).unlink(missing_ok=True)
+            await refresh_index(place)
             return kept or moved, audit
         kept = _keep(file, _unused(home, mode, "-replaced"))
         try:
@@ -68,6 +70,7 @@ async def restore(home: Path, backup: Path, currency: str, mode: str = "paper") 
         except sqlite3.DatabaseError as error:
             raise UserError(f"{backup} was not restored: {error}. The ledger as it was is {kept}.") from error
         signpost(home, mode).unlink(missing_ok=True)
+    await refresh_index(place)
     return kept, audit
 
 

@@ -4,12 +4,19 @@ import csv
 from collections.abc import Iterable, Mapping, Sequence
 from math import isnan
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
 
 from bot.events import Entry
 from models.errors import UserError
 from strategies.bets import Bet
 from strategies.events import Intent
 from strategies.money import MINOR
+
+if TYPE_CHECKING:
+    from bot.reports.report import Report
+    from bot.reports.summary import Returns
 
 BET_COLUMNS = (
     *("placed_at", "date", "match_id", "league", "a", "b", "selection", "side"),
@@ -30,13 +37,25 @@ FORECAST_COLUMNS = (
     "odds_b",
 )
 POSTING_COLUMNS = ("entry", "known_at", "kind", "ref", "account", "amount", "note")
-MONEY = ("stake", "profit", "amount")
+REPORT_COLUMNS = (
+    *("section", "name", "opening_bankroll", "deposits", "profit", "closing_bankroll", "open_liability", "placed"),
+    *("bets", "turnover", "commission", "expected_profit", "roi", "roi_low", "roi_high", "with_close"),
+    *("closing_value", "clv", "clv_low", "clv_high", "drawdown", "pick", "book", "odds", "stake", "status", "note"),
+)
+MONEY = (
+    *("stake", "profit", "amount", "opening_bankroll", "deposits", "closing_bankroll", "open_liability"),
+    *("turnover", "commission", "expected_profit", "closing_value"),
+)
 FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+def spare_records(path: Path) -> None:
     if path.is_file() and path.name.endswith((".sqlite", ".journal")):
         raise UserError(f"{path} holds Fairline's records, and is not to be written over.")
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    spare_records(path)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(columns)
@@ -67,6 +86,35 @@ def bet_row(bet: Bet) -> dict[str, object]:
         "status": bet.status,
         "profit": bet.profit / MINOR,
     }
+
+
+def write_report(path: Path, report: "Report") -> None:
+    """One table. Within each `section` but `so far` and `warning`, the profits add up to the total's."""
+    total = {
+        "section": "total",
+        "name": f"{report.first}/{report.last}",
+        "note": f"{report.currency}, {report.timezone}",
+    }
+    so_far = {"section": "so far", "closing_bankroll": report.so_far.bankroll, "note": report.so_far.luck}
+    rows: list[Mapping[str, object]] = [
+        structs.asdict(report) | _returns_row(report.period) | total,
+        _returns_row(report.so_far) | so_far,
+        *({"section": "warning", "note": warning} for warning in report.warnings),
+        *(structs.asdict(day) | {"section": "day", "name": day.day} for day in report.days),
+    ]
+    for by, groups in report.breakdowns.items():
+        rows += [_returns_row(own) | {"section": by, "name": name} for name, own in groups.items()]
+    if report.unlisted:
+        rows.append({"section": "bet", "name": f"{report.unlisted} earlier", "profit": report.unlisted_profit})
+    rows += [structs.asdict(bet) | {"section": "bet", "name": bet.match, "note": bet.reason} for bet in report.bets]
+    write_csv(path, REPORT_COLUMNS, rows)
+
+
+def _returns_row(own: "Returns") -> dict[str, object]:
+    row = structs.asdict(own) | {"roi": own.roi.value if own.roi else None}
+    for name, rate in (("roi", own.roi), ("clv", own.clv_interval)):
+        row |= {f"{name}_low": rate.low, f"{name}_high": rate.high} if rate else {}
+    return row
 
 
 def write_postings(path: Path, entries: Iterable[Entry]) -> None:

@@ -10,11 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from bot.ledger.statement import Statement
-from bot.reports.summary import decided
-from models.scoring import Z95
+from bot.reports.summary import WARM_UP, running_clv
 from strategies.money import MINOR
-
-WARM_UP = 30  # bets, before which a running mean swings too widely to share an axis with the rest
 
 
 @rc_context({"date.converter": "concise"})
@@ -45,18 +42,12 @@ def plot_runs(runs: Mapping[str, Statement], title: str, path: Path) -> None:
 
 
 def _closing_value(money: Axes, clv: Axes, record: Statement, colour: str) -> bool:
-    closed = sorted(
-        (bet.settlement.known_at, bet.stake, bet.value_at(p), bet.commission)
-        for bet in decided(record.bets)
-        if bet.settlement and (p := bet.close_p)
-    )
-    if not closed:
+    closed = (bets := record.daybook.standing(len(record.daybook)))[bets.closed]
+    if not len(closed):
         return False
-    days, (stakes, values, paid) = np.array([row[0] for row in closed]), np.array([row[1:] for row in closed]).T
-    earned, turnover = np.cumsum(stakes * values), np.cumsum(stakes)
-    money.plot(days, (record.bankroll.curve[0][1] + earned - np.cumsum(paid)) / MINOR, "--", color=colour, linewidth=1)
-    mean, (plain, once, twice) = earned / turnover, (np.cumsum(stakes**2 * values**power) for power in range(3))
-    margin = Z95 * np.sqrt(np.maximum(twice - 2 * mean * once + mean**2 * plain, 0)) / turnover
+    days, (mean, margin) = closed.at.astype("datetime64[s]"), running_clv(closed)
+    earned = np.cumsum(closed.stake * closed.clv - closed.commission)
+    money.plot(days, (record.bankroll.curve[0][1] + earned) / MINOR, "--", color=colour, linewidth=1)
     shown = slice(min(WARM_UP, len(closed) // 2), None)
     clv.plot(days[shown], mean[shown], color=colour)
     clv.fill_between(days[shown], (mean - margin)[shown], (mean + margin)[shown], color=colour, alpha=0.12, linewidth=0)

@@ -1,34 +1,45 @@
-"""What a set of bets adds up to."""
+"""What a set of bets adds up to. Backtests and the P&L report take every figure from here."""
 
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from msgspec import Struct, structs
 
-from bot.ledger.statement import Statement
+from bot.ledger.daybook import Daybook, Label, Mask, Rows
+from bot.reports.luck import Finding, judge
+from models.scoring import Z95, Floats, Ints
 from models.sport import find_sport
-from strategies.bets import Bet
 from strategies.events import Verdict
 from strategies.money import MINOR
 from strategies.returns import Roi, roi_interval, weighted_mean, worst_drawdown
 
+if TYPE_CHECKING:
+    from bot.ledger.statement import Statement
+
 ODDS_STEPS = (1.5, 2.0, 3.0, 5.0)
 ODDS_BANDS = ("under 1.5", "1.5 to 2", "2 to 3", "3 to 5", "5 and over")
+COUNTS = ("bets", "with_close")
+WARM_UP = 30  # bets, before which a running mean swings too widely to share an axis with the rest
 
 
-class Returns(Struct, kw_only=True):
-    """Of bets that were won, lost or cashed out. Amounts are in currency."""
+class Sums(Struct, kw_only=True):
+    """Of bets that were won, lost or cashed out. Amounts are in currency, and add up over days and groups."""
 
     bets: int
     turnover: float
     profit: float
-    roi: Roi | None
+    commission: float
+    expected_profit: float  # by the probabilities staked on, at the prices matched, before commission
     with_close: int
+    closing_value: float  # the sum of stake x CLV
+
+
+class Returns(Sums, kw_only=True):
+    roi: Roi | None
     clv: float | None  # the edge at the closing probability, weighted by stake, before commission
     clv_interval: Roi | None
-    closing_value: float  # the sum of stake x CLV
 
 
 class Summary(Returns, kw_only=True):
@@ -38,69 +49,99 @@ class Summary(Returns, kw_only=True):
     cashed: int
     void: int
     open: int
-    commission: float
     roi_without_best: Roi | None
-    expected_roi: float | None  # by the probabilities staked on, at the prices matched, before commission
+    expected_roi: float | None
     drawdown: float
     opening_bankroll: float
     deposits: float  # later ones, less withdrawals
     bankroll: float
+    verdict: Finding
+    luck: str
     refusals: dict[str, int]
 
 
-def decided(bets: Sequence[Bet]) -> list[Bet]:
-    return [bet for bet in bets if bet.settlement and bet.settlement.verdict not in (Verdict.VOID, Verdict.DISPUTED)]
+def shares(bets: Rows) -> dict[str, Ints | Mask]:
+    """What each bet adds to each of the `Sums`, in whole minor units so that they add up exactly."""
+    decided, closed = bets.decided, bets.closed
+    turnover = bets.stake * decided
+    return {
+        "bets": decided,
+        "turnover": turnover,
+        "profit": bets.profit,
+        "commission": bets.commission,
+        "expected_profit": np.rint(turnover * bets.edge).astype(int),
+        "with_close": closed,
+        "closing_value": np.rint(turnover * np.where(closed, bets.clv, 0)).astype(int),
+    }
 
 
-def roi_of(bets: Sequence[Bet]) -> Roi | None:
-    if not bets:
-        return None
-    stakes = [bet.stake for bet in bets]
-    return roi_interval(stakes, [bet.profit for bet in bets], -sum(bet.risked for bet in bets) / sum(stakes))
+def in_currency(sums: dict[str, Any]) -> dict[str, Any]:
+    return {name: int(total) if name in COUNTS else int(total) / MINOR for name, total in sums.items()}
 
 
-def returns_of(bets: Sequence[Bet]) -> Returns:
-    closed = [(bet.stake, bet.value_at(p)) for bet in bets if (p := bet.close_p)]
-    clv, interval = weighted_mean(*zip(*closed, strict=True)) if closed else (None, None)
-    return Returns(
-        bets=len(bets),
-        turnover=sum(bet.stake for bet in bets) / MINOR,
-        profit=sum(bet.profit for bet in bets) / MINOR,
-        roi=roi_of(bets),
-        with_close=len(closed),
-        clv=clv,
-        clv_interval=interval,
-        closing_value=round(sum(stake * value for stake, value in closed)) / MINOR,
+def roi_of(bets: Rows) -> Roi | None:
+    return roi_interval(bets.stake, bets.profit, float(-bets.risked.sum() / bets.stake.sum())) if len(bets) else None
+
+
+def returns_of(bets: Rows, before: Rows | None = None) -> Returns:
+    """Given how some stood `before`, the sums are the changes since, and the rates are of the newly decided."""
+    sums, fresh = {name: share.sum() for name, share in shares(bets).items()}, bets.decided
+    if before:
+        sums = {name: sums[name] - share.sum() for name, share in shares(before).items()}
+        fresh &= ~np.isin(bets.bet, before.bet[before.decided])
+    closed = fresh & bets.closed
+    clv, interval = weighted_mean(bets.stake[closed], bets.clv[closed]) if closed.any() else (None, None)
+    return Returns(**in_currency(sums), roi=roi_of(bets[fresh]), clv=clv, clv_interval=interval)
+
+
+def summary_of(book: Daybook, currency: str, end: int | None = None) -> Summary:
+    """As it stood after `end` entries, or all."""
+    end = len(book) if end is None else end
+    standing, (ends, curve) = book.standing(end), book.curve
+    bets, returns = standing[standing.decided], returns_of(standing)
+    others = np.ones(len(bets), bool)
+    if bets.profit.max(initial=0) > 0:
+        others[bets.profit.argmax()] = False
+    won, lost, cashed, void = (
+        int(standing.are(verdict).sum()) for verdict in (Verdict.WON, Verdict.LOST, Verdict.CASHED, Verdict.VOID)
     )
-
-
-def summarise(record: Statement) -> Summary:
-    bets, bankroll = decided(record.bets), record.bankroll
-    best, returns = max(bets, key=lambda bet: bet.profit, default=None), returns_of(bets)
-    statuses, opening = [bet.status for bet in record.bets], bankroll.curve[0][1] if bankroll.curve else 0
-    expected = sum(bet.stake * bet.value_at(bet.intent.p) for bet in bets) / MINOR
+    opening, (verdict, luck) = int(book.totals[min(end, ends[0])]), judge(bets)
     return Summary(
         **structs.asdict(returns),
-        currency=record.currency,
-        won=statuses.count(Verdict.WON),
-        lost=statuses.count(Verdict.LOST),
-        cashed=statuses.count(Verdict.CASHED),
-        void=statuses.count(Verdict.VOID),
-        open=len(statuses) - len(bets) - statuses.count(Verdict.VOID),
-        commission=sum(bet.commission for bet in bets) / MINOR,
-        roi_without_best=roi_of([bet for bet in bets if bet is not best or bet.profit <= 0]),
-        expected_roi=expected / returns.turnover if bets else None,
-        drawdown=worst_drawdown(total for _, total in bankroll.curve),
+        currency=currency,
+        won=won,
+        lost=lost,
+        cashed=cashed,
+        void=void,
+        open=int(np.count_nonzero(standing.stake)) - len(bets) - void,
+        roi_without_best=roi_of(bets[others]),
+        expected_roi=float(np.average(bets.edge, weights=bets.stake)) if len(bets) else None,
+        drawdown=worst_drawdown(curve[ends <= end]),
         opening_bankroll=opening / MINOR,
-        deposits=(bankroll.capital - opening) / MINOR,
-        bankroll=bankroll.total / MINOR,
-        refusals=dict(record.refusals.most_common()),
+        deposits=(int(book.rows.paid_in[:end].sum()) - opening) / MINOR,
+        bankroll=int(book.totals[end]) / MINOR,
+        verdict=verdict,
+        luck=luck,
+        refusals={},
     )
 
 
-def _season(bet: Bet) -> str:
-    start, first_month = bet.intent.starts_at, _first_month(bet.intent.sport)
-    year = start.year - (start.month < first_month)
+def summarise(record: "Statement") -> Summary:
+    return structs.replace(summary_of(record.daybook, record.currency), refusals=dict(record.refusals.most_common()))
+
+
+def running_clv(closed: Rows) -> tuple[Floats, Floats]:
+    """The CLV after each bet, and half the width of its 95% interval."""
+    stakes, values = closed.stake.astype(float), closed.clv
+    turnover = np.cumsum(stakes)
+    mean = np.cumsum(stakes * values) / turnover
+    plain, once, twice = (np.cumsum(stakes**2 * values**power) for power in range(3))
+    return mean, Z95 * np.sqrt(np.maximum(twice - 2 * mean * once + mean**2 * plain, 0)) / turnover
+
+
+def _season(label: Label) -> str:
+    first_month = _first_month(label.sport)
+    year = label.year - (label.month < first_month)
     return str(year) if first_month == 1 else f"{year}/{(year + 1) % 100:02}"
 
 
@@ -109,20 +150,22 @@ def _first_month(sport: str) -> int:
     return find_sport(sport).first_month
 
 
-GROUPINGS: dict[str, Callable[[Bet], str]] = {
-    "season": _season,
-    "league": lambda bet: bet.intent.league,
-    "book": lambda bet: bet.intent.book,
-    "odds": lambda bet: ODDS_BANDS[bisect_right(ODDS_STEPS, bet.odds)],
-}
+def grouped(book: Daybook, bets: Rows, by: str) -> dict[str, Rows]:
+    """By odds, by season, or by a field of `Label`."""
+    if by == "odds":
+        names, codes = list(ODDS_BANDS), np.searchsorted(ODDS_STEPS, bets.odds, "right")
+    else:
+        name_of: Callable[[Label], str] = _season if by == "season" else lambda label: getattr(label, by)
+        names = sorted(set(own := [name_of(label) for label in book.labels]))
+        places = {name: place for place, name in enumerate(names)}
+        codes = np.array([places[name] for name in own], int)[bets.label]
+    return {names[code]: bets[codes == code] for code in np.flatnonzero(np.bincount(codes))}
 
 
-def breakdowns(record: Statement) -> dict[str, dict[str, Returns]]:
-    found, bets = {}, decided(record.bets)
-    for by, group_of in GROUPINGS.items():
-        groups = defaultdict(list)
-        for bet in bets:
-            groups[group_of(bet)].append(bet)
-        order = sorted(groups, key=ODDS_BANDS.index) if by == "odds" else sorted(groups)
-        found[by] = {group: returns_of(groups[group]) for group in order}
-    return found
+def breakdowns(record: "Statement") -> dict[str, dict[str, Returns]]:
+    book = record.daybook
+    bets = (standing := book.standing(len(book)))[standing.decided]
+    return {
+        by: {name: returns_of(own) for name, own in grouped(book, bets, by).items()}
+        for by in ("season", "league", "book", "odds")
+    }

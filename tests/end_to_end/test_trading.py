@@ -88,7 +88,8 @@ def test_backtest_run_replay_and_report_agree_in_any_time_zone(home, backtested,
     alerts = output("run", *PERIOD, *FLAT_OUT, TZ="America/Los_Angeles")
     assert (ledger(home).entries, ledger(home).refusals) == (backtested.entries, backtested.refusals)
     replay = json.loads(output("replay", *(home / "journal").iterdir(), "--csv", replayed, "--json", TZ="UTC"))
-    report = json.loads(output("report", "--csv", reported, "--json"))
+    output("bets", "--csv", reported)
+    report = json.loads(output("report", "--json"))
     assert tested.read_text() == replayed.read_text() == reported.read_text()
     rows = list(csv.DictReader(tested.read_text().splitlines()))
     assert len(rows) == replay["bets"] == alerts.count(" BET ") > 50

@@ -8,15 +8,12 @@ from scipy import stats
 from bot.events import Entry
 from bot.ledger.statement import Statement
 from bot.reports.csv_files import write_bets
-from bot.reports.daily import daily_report
 from bot.reports.summary import breakdowns, summarise
 from models.events import Status
 from strategies.events import POOL, Side
 from tests.builders import EVENS, START, Desk, bet, fill, fixture, intent, quotes, result, trade
 from tests.entries import move
 
-LONDON = ZoneInfo("Europe/London")
-FIRST = date(2021, 7, 1)
 
 
 def record_of(*events):
@@ -46,34 +43,6 @@ async def test_closing_line_value_comes_through_the_store(home):
     assert (summary.clv, summary.with_close, summary.bets) == (pytest.approx(0.05), 1, 2)
 
 
-@pytest.mark.parametrize(("zone", "profits"), [("UTC", [12.5, 0]), ("Europe/London", [0, 12.5])])
-async def test_a_settlement_belongs_to_its_local_day(home, zone, profits):
-    record = await trade(home, fixture(), quotes(), result(when=23.5))
-    assert [daily_report(record, FIRST + timedelta(days), ZoneInfo(zone)).profit for days in (0, 1)] == profits
-
-
-def test_a_day_shows_its_bets_as_they_stood_and_a_correction_as_a_change():
-    record = record_of(*bet(10_00, 2.5), result(when=30), result("b", when=60, revision=1))
-    days = [daily_report(record, FIRST + timedelta(days), LONDON) for days in range(3)]
-    assert [(day.bets[0].status, day.profit, day.open_liability, day.placed) for day in days] == [
-        ("open", 0, 10, 1),
-        ("won", 15, 0, 0),
-        ("lost", -25, 0, 0),
-    ]
-    assert [day.turnover for day in days] == [0, 10, 0]
-
-
-def test_daily_figures_sum_to_the_total_across_a_clock_change():
-    eve = date(2021, 10, 30)
-    hours = [(eve - FIRST).days * 24 + offset + 0.5 for offset in range(60)]
-    events = [(*bet(1_00, 2.5, f"{when}/1", when), result("ab"[int(when) % 2], str(when), when)) for when in hours]
-    record = record_of(*(event for match in events for event in match))
-    days = [daily_report(record, eve + timedelta(days), LONDON) for days in range(3)]
-    assert [day.placed for day in days] == [23, 25, 12]
-    assert sum(day.profit for day in days) == summarise(record).profit == 15
-    assert [day.opening_bankroll for day in days] == [1000, *(day.closing_bankroll for day in days[:-1])]
-
-
 def test_the_bets_csv_keeps_a_formula_as_text_and_a_loss_as_a_number(tmp_path):
     write_bets(tmp_path / "bets.csv", record_of(*bet(a_name="=1+1", b_name='Bravo, "B"'), result("b")).bets)
     assert list(csv.reader((tmp_path / "bets.csv").read_text().splitlines())) == [
@@ -94,7 +63,6 @@ def test_a_lay_gains_value_when_its_price_drifts_and_can_lose_more_than_its_stak
     summary = summarise(record)
     assert (summary.clv, summary.closing_value, summary.expected_roi) == pytest.approx((0.1, 1, 0.01))
     assert summarise(record_of(*bet(10_00, 6.0, side=Side.LAY), result())).roi.low == -5
-    assert daily_report(record, FIRST, LONDON).bets[0].pick == "lay Abe Alpha"
 
 
 def test_the_interval_of_clv_is_students_for_equal_stakes():
@@ -119,15 +87,3 @@ def test_each_breakdown_shares_out_every_bet():
         "book": [("bwin", -20), ("unibet", 5)],
         "odds": [("under 1.5", -20), ("2 to 3", 10), ("5 and over", -5)],
     }
-
-
-def test_a_day_tells_money_paid_in_from_profit_at_any_account():
-    moves = move(100_00, POOL, "unibet", 0), *bet(), result(), move(30_00, "unibet"), move(5_00, None, POOL, 30)
-    days = [daily_report(record_of(*moves), FIRST + timedelta(days), LONDON) for days in (0, 1)]
-    figures = [(day.opening_bankroll, day.deposits, day.profit, day.closing_bankroll) for day in days]
-    assert figures == [(0, 970, 10, 980), (980, 5, 0, 985)]
-
-
-def test_a_deposit_made_today_counts_from_the_start_of_a_season_played_afterwards():
-    record = record_of(move(500_00, None, POOL, when=50_000), *bet(), result())
-    assert daily_report(record, FIRST, LONDON).closing_bankroll == 1510

@@ -1,0 +1,191 @@
+"""A ledger as columns of numbers, which is all that its sums need."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import nan
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models.scoring import Floats, Ints
+from strategies.bets import Bet
+from strategies.events import Deposit, Intent, MoneyEvent, Settlement, Side, Transfer, Verdict
+
+Mask = NDArray[np.bool_]
+
+STATUSES = ("open", *(verdict.value for verdict in Verdict))
+DECIDED = np.array([status in (Verdict.WON, Verdict.LOST, Verdict.CASHED) for status in STATUSES])
+NO_BET = -1
+LAYOUT = np.dtype(
+    [
+        *[("at", "f8"), ("paid_in", "i8"), ("bet", "i4"), ("previous", "i4"), ("ref", "u4"), ("match", "u4")],
+        *[("label", "i4"), ("settles", "?"), ("pending", "?"), ("status", "u1")],
+        *[(name, "i8") for name in ("stake", "risked", "reserved", "profit", "commission")],
+        *[(name, "f8") for name in ("odds", "chance", "edge", "clv")],
+    ]
+)
+_CASH = (NO_BET, NO_BET, 0, 0, 0, False, False, 0, 0, 0, 0, 0, 0, 1.0, 0.0, 0.0, nan)
+
+
+class Label(NamedTuple):
+    """What bets are grouped by. The year and month are the match's."""
+
+    sport: str
+    league: str
+    book: str
+    strategy: str
+    year: int
+    month: int
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Entries, each with its bet as it stood afterwards. Amounts are in minor units."""
+
+    at: Floats  # seconds since 1970
+    paid_in: Ints
+    bet: Ints  # the row of its intent
+    previous: Ints  # the same bet's row before
+    ref: Ints  # like `match`, a checksum of the text
+    match: Ints
+    label: Ints
+    settles: Mask
+    pending: Mask
+    status: Ints
+    stake: Ints
+    risked: Ints
+    reserved: Ints
+    profit: Ints
+    commission: Ints
+    odds: Floats
+    chance: Floats  # that the bet wins, by the probability staked on
+    edge: Floats  # at that probability, before commission
+    clv: Floats  # NaN with no close
+
+    def __len__(self) -> int:
+        return len(self.at)
+
+    def __getitem__(self, chosen: slice | Mask | Ints) -> "Rows":
+        if isinstance(chosen, np.ndarray) and chosen.dtype == bool:
+            chosen = slice(None) if chosen.all() else np.flatnonzero(chosen)
+        return Rows(*(column[chosen] for column in vars(self).values()))
+
+    @property
+    def decided(self) -> Mask:
+        """Won, lost or cashed out."""
+        return DECIDED[self.status] & (self.stake > 0)
+
+    @property
+    def closed(self) -> Mask:
+        return self.decided & ~np.isnan(self.clv)
+
+    def are(self, status: str) -> Mask:
+        return np.equal(self.status, STATUSES.index(status)) & (self.stake > 0)
+
+
+def _columns(rows: list[tuple[float, ...]]) -> Rows:
+    table = np.array(rows, LAYOUT)
+    return Rows(**{name: table[name].copy() for name in LAYOUT.names or ()})
+
+
+@dataclass(frozen=True)
+class Daybook:
+    """Row `n` is entry `n + 1`."""
+
+    rows: Rows = field(default_factory=lambda: _columns([]))
+    labels: tuple[Label, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def rows_behind(self, events: Iterable[MoneyEvent]) -> list[int]:
+        """Those that `extended` must be reminded of."""
+        refs = [crc32(event.ref.encode()) for event in events] if len(self) else []
+        return [int(row) for row in np.flatnonzero(np.isin(self.rows.ref, refs) & (self.rows.bet != NO_BET))]
+
+    def extended(self, events: list[MoneyEvent], behind: Iterable[tuple[int, MoneyEvent]] = ()) -> "Daybook":
+        """Raises KeyError for an entry about no bet, which a sound ledger does not have."""
+        if not events:
+            return self
+        labels = {label: code for code, label in enumerate(self.labels)}
+        bets: dict[str, tuple[Bet, int, int, tuple[int, ...]]] = {}
+        rows: list[tuple[float, ...]] = []
+        start, codes = len(self), {status: code for code, status in enumerate(STATUSES)}
+        for row, event in (*behind, *enumerate(events, start)):
+            if isinstance(event, (Deposit, Transfer)):
+                rows.append((event.known_at.timestamp(), event.amount * isinstance(event, Deposit), *_CASH))
+                continue
+            if isinstance(event, Intent):
+                day = event.starts_at
+                label = Label(event.sport, event.league, event.book, event.strategy, day.year, day.month)
+                bet, first, previous = Bet(event), row, NO_BET
+                names: tuple[int, ...] = (
+                    *(crc32(event.ref.encode()), crc32(event.match_id.encode())),
+                    labels.setdefault(label, len(labels)),
+                )
+            else:
+                bet, first, previous, names = bets[event.ref]
+                bet = bet.after(event) or bet
+            bets[event.ref] = bet, first, row, names
+            if row >= start:
+                head = event.known_at.timestamp(), 0, first, previous, *names, isinstance(event, Settlement)
+                rows.append((*head, bet.pending, codes[bet.status], *_figures(bet)))
+        joined = zip(vars(self.rows).values(), vars(_columns(rows)).values(), strict=True)
+        return Daybook(Rows(*map(np.concatenate, joined)), tuple(labels))
+
+    @cached_property
+    def times(self) -> Floats:
+        """Never falling: money paid in before a paper run went back in time counts from where the run took up."""
+        return np.minimum.accumulate(self.rows.at[::-1])[::-1].copy()
+
+    def standing(self, end: int, since: int = 0) -> Rows:
+        """Each bet as it stood after `end` entries, in the order of their last news. Only those with any `since`."""
+        return self.rows[since:end][self._following[since:end] >= end]
+
+    def superseded(self, end: int, since: int) -> Rows:
+        """The same bets as they stood before, if they had been placed."""
+        following = self._following[:since]
+        return self.rows[:since][(following >= since) & (following < end)]
+
+    def running(self, values: Ints | Mask, ends: Ints) -> Ints:
+        """The sum of a figure over all bets, after each number of entries in `ends`."""
+        padded = np.append(values, 0)  # where NO_BET points
+        return np.append(0, np.cumsum(padded[:-1] - padded[self.rows.previous]))[ends]
+
+    @cached_property
+    def totals(self) -> Ints:
+        """The bankroll, which is cash and open liability, after 0, 1, 2... entries."""
+        profits = self.running(self.rows.profit, np.arange(len(self) + 1))
+        return np.add(profits, np.append(0, np.cumsum(self.rows.paid_in)))
+
+    @cached_property
+    def curve(self) -> tuple[Ints, Ints]:
+        """`Bankroll.curve`, with numbers of entries for its moments."""
+        rows, totals = self.rows, self.totals
+        opening = int(np.argmax(np.append(rows.bet != NO_BET, True)))
+        ends = np.append(opening, np.flatnonzero(rows.settles) + 1)
+        values = totals[ends]
+        for row in np.flatnonzero(rows.paid_in[opening:]) + opening:
+            after = np.searchsorted(ends, row, "right")
+            if totals[row + 1] > 0 and values[after - 1] > 0:
+                values[after:] = np.rint(totals[ends[after:]] * (values[after - 1] / totals[row + 1]))
+        kept = np.append(True, np.diff(rows.at[ends[1:] - 1], append=np.inf) != 0)
+        return ends[kept], values[kept]
+
+    @cached_property
+    def _following(self) -> Ints:
+        """The same bet's next row, or one past the last. Cash has NO_BET."""
+        following = np.append(np.where(self.rows.bet == NO_BET, NO_BET, len(self)), 0)
+        following[self.rows.previous] = np.arange(len(self))
+        return following[:-1]
+
+
+def _figures(bet: Bet) -> tuple[float, ...]:
+    p, close, risked = bet.intent.p, bet.close_p, bet.risked
+    return (
+        *(bet.stake, risked, 0 if bet.settled else risked, bet.profit, bet.commission, bet.odds),
+        *(p if bet.intent.side is Side.BACK else 1 - p, bet.value_at(p), bet.value_at(close) if close else nan),
+    )
