@@ -60,7 +60,9 @@ def _chart(
 
     gridlines = [(height(tick), label(tick), not tick) for tick in ticks]
     outline = [*points(band[0]), *reversed(points(band[1]))] if band else []
-    return Chart(title, days, gridlines, [(name, " ".join(points(own))) for name, own in lines.items()], " ".join(outline))
+    return Chart(
+        title, days, gridlines, [(name, " ".join(points(own))) for name, own in lines.items()], " ".join(outline)
+    )
 
 
 def _ticks(values: Sequence[float]) -> list[float]:

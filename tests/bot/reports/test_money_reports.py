@@ -1,6 +1,5 @@
 import csv
-from datetime import date, timedelta
-from zoneinfo import ZoneInfo
+from datetime import timedelta
 
 import pytest
 from scipy import stats
@@ -10,10 +9,8 @@ from bot.ledger.statement import Statement
 from bot.reports.csv_files import write_bets
 from bot.reports.summary import breakdowns, summarise
 from models.events import Status
-from strategies.events import POOL, Side
+from strategies.events import Side
 from tests.builders import EVENS, START, Desk, bet, fill, fixture, intent, quotes, result, trade
-from tests.entries import move
-
 
 
 def record_of(*events):
