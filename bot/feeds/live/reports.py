@@ -59,6 +59,10 @@ class Score(Struct, frozen=True, kw_only=True):
 Report = Listing | Prices | Score
 
 
+def listing_of(report: Report) -> Listing:
+    return report if isinstance(report, Listing) else report.listing
+
+
 class Place(Struct, frozen=True):
     """Where a source has a selection."""
 

@@ -1,0 +1,53 @@
+"""What the feeds remember across restarts, in one SQLite file."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import msgspec
+
+from models.errors import UserError
+
+NOTEBOOK_FILE = "feeds.sqlite"
+FORMAT = 1
+
+Note = TypeVar("Note")
+
+
+class Notebook(Generic[Note]):
+    """Notes of one `kind`, by key. A write is on disk when it returns."""
+
+    def __init__(self, home: Path, kind: type[Note]) -> None:
+        self._path, self._kind = home / NOTEBOOK_FILE, kind
+
+    def read(self) -> dict[str, Note]:
+        if not self._path.exists():
+            return {}
+        with self._opened() as database:
+            rows = database.execute("SELECT key, note FROM notes WHERE kind = ?", [self._kind.__name__])
+            return {key: msgspec.msgpack.decode(note, type=self._kind) for key, note in rows}
+
+    def write(self, notes: Mapping[str, Note], erase: Iterable[str] = ()) -> None:
+        kind = self._kind.__name__
+        with self._opened() as database:
+            database.executemany("DELETE FROM notes WHERE kind = ? AND key = ?", [(kind, key) for key in erase])
+            rows = [(kind, key, msgspec.msgpack.encode(note)) for key, note in notes.items()]
+            database.executemany("REPLACE INTO notes VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self._path)) as database, database:
+                if (found := database.execute("PRAGMA user_version").fetchone()[0]) == 0:
+                    database.execute("CREATE TABLE IF NOT EXISTS notes (kind, key, note, PRIMARY KEY (kind, key))")
+                    database.execute(f"PRAGMA user_version = {FORMAT}")
+                elif found != FORMAT:
+                    raise UserError(f"{self._path} has format {found}, and this Fairline reads format {FORMAT}.")
+                yield database
+        except sqlite3.OperationalError as error:
+            raise UserError(f"{self._path} cannot be used: {error}.") from error
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            raise UserError(f"{self._path} is damaged. Delete it: the ledger still has the open bets.") from error
