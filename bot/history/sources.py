@@ -39,7 +39,7 @@ class Walk:
         if not self._path.exists():
             raise UserError(f"{self._path}: no such file or folder")
         for file in sorted(self._path.rglob("*")) if self._path.is_dir() else [self._path]:
-            if file.is_file() and not _hidden(file.relative_to(self._path)):
+            if file.is_file() and not is_hidden(file.relative_to(self._path)):
                 yield from self._open(str(file), partial(_open_file, file), nesting=0)
 
     def _open(self, name: str, opener: Callable[[], IO[bytes]], nesting: int) -> Iterator[Source]:
@@ -61,7 +61,7 @@ class Walk:
     def _members(self, name: str, archive: zipfile.ZipFile, nesting: int) -> Iterator[Source]:
         if nesting == MAX_NESTING:
             raise UserError(f"{name}: zips are nested deeper than the limit of {MAX_NESTING}")
-        members = [one for one in archive.infolist() if not one.is_dir() and not _hidden(PurePath(one.filename))]
+        members = [one for one in archive.infolist() if not one.is_dir() and not is_hidden(PurePath(one.filename))]
         self._count(unpacked=sum(member.file_size for member in members))
         for member in sorted(members, key=lambda member: member.filename):
             yield from self._open(f"{name}/{member.filename}", partial(archive.open, member), nesting + 1)
@@ -86,6 +86,6 @@ def _is_archive(file: IO[bytes]) -> bool:
     return not {"[Content_Types].xml", "mimetype"} & set(zipfile.ZipFile(file).namelist())
 
 
-def _hidden(path: PurePath) -> bool:
+def is_hidden(path: PurePath) -> bool:
     """What git, macOS and Excel leave beside a user's files."""
     return any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in path.parts)

@@ -39,6 +39,10 @@ class Manifest(msgspec.Struct, frozen=True):
     sports: dict[str, Shelf] = {}
 
 
+class Busy(UserError):
+    """Worth trying again, unlike a bad file."""
+
+
 class _Stamp(msgspec.Struct):
     format: int
 
@@ -122,7 +126,7 @@ def locked(home: Path) -> Iterator[None]:
     try:
         held = FileLock(_folder(home) / "import.lock").acquire(blocking=False)
     except Timeout:
-        raise UserError("Another import is running. Try again when it has finished.") from None
+        raise Busy("Another import is running. Try again when it has finished.") from None
     with held:
         yield
 

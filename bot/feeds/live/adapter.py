@@ -66,10 +66,12 @@ class Line:
         deliver: Callable[[Sequence[Report], Receipt | None], Awaitable[None]],
         awaited: Callable[[], list[Listing]] = list,
         now: Callable[[], datetime] = utc_now,
+        alert: Callable[[str], object] = log.warning,
     ) -> None:
         self.sports = tuple(sports)  # that the bot is running
         self.awaited = awaited  # matches that have started and have no result yet, under Fairline's names
         self.now = now
+        self.alert = alert  # for what the operator must hear
         self.health = Health()
         self.caught_up = asyncio.Event()  # set it once all that is on offer has been sent. `rest` does
         self.quiet_until = 0.0  # on the loop's clock: silence counts from here

@@ -15,6 +15,7 @@ from bot.feeds.live.matches import DAY, Match
 from bot.feeds.live.prices import place_key
 from bot.feeds.live.reports import Listing, Place, Report, Score
 from bot.feeds.live.resolver import KEPT, Resolver
+from bot.feeds.live.secrets import redact
 from bot.feeds.live.supervisor import Backoff, describe, supervise
 from bot.feeds.live.translator import Translator
 from bot.feeds.playback import Feed
@@ -58,7 +59,7 @@ class LiveFeeds:
     ) -> None:
         self._home, self._sports, self._adapters, self._rated = home, tuple(sports), adapters, rated
         self._clock, self._backoff, self._look_seconds = now, backoff or Backoff(), look_seconds
-        self._lines = {own.name: Line(sports, partial(self._deliver, own.name), self._awaited, now) for own in adapters}
+        self._lines = {own.name: Line(sports, partial(self._deliver, own.name), self._awaited, now, self._alert) for own in adapters}
         self._resolver = Resolver(home, {})
         self._latest = now()
         self._held: dict[tuple[str, str, str, datetime], Score] = {}
@@ -97,7 +98,7 @@ class LiveFeeds:
         tasks = [asyncio.create_task(self._look(stamp))]
         for adapter in self._adapters:
             self._lines[adapter.name].caught_up.clear()
-            tasks.append(asyncio.create_task(supervise(adapter, self._lines[adapter.name], self._alert, self._backoff)))
+            tasks.append(asyncio.create_task(supervise(adapter, self._lines[adapter.name], self._backoff)))
         if once:
             tasks.append(asyncio.create_task(self._all_caught_up()))
         for task in tasks:
@@ -141,7 +142,7 @@ class LiveFeeds:
         self._news.set()
 
     def _alert(self, message: str) -> None:
-        self._put([Fault(**at(self._now()), message=message)])
+        self._put([Fault(**at(self._now()), message=redact(message))])
 
     async def _deliver(self, source: str, reports: Sequence[Report], receipt: Receipt | None) -> None:
         while len(self._queue) >= BACKLOG:
@@ -224,7 +225,7 @@ class LiveFeeds:
         ended = [match for match in resolver.matches.values() if match.stories and match.sport in self._sports]
         if first:
             news |= {match.id for match in ended if match.id in self._bets or (match.offered and not match.delivered)}
-        results = self._translator.results(ended, now)
+        results = self._translator.results([own for own in ended if own.id in news or not resolver.is_imported(own)], now)
         for result in results:
             if result.rated and result.sport in states:
                 states[result.sport].learn(result)

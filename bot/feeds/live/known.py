@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,8 +60,10 @@ class Known:
     def suggest(self, name: str) -> list[str]:
         return sorted(self._index.suggest(name), key=lambda one: one not in self._active)
 
-    def result(self, row: int) -> "Result":
-        return next(find_sport(self.sport).results(self._recent[row : row + 1]))
+    @cached_property
+    def results(self) -> list["Result"]:
+        """By `Meeting.row`."""
+        return list(find_sport(self.sport).results(self._recent))
 
     def could_be(self, name: str, competitor: str, called: str) -> bool:
         """By spelling alone, for when the history knows only one of the two names, or neither."""

@@ -130,6 +130,11 @@ class Resolver:
             rows = [row for row in rows if abs(row.day - day) <= MOST_MOVED[match.sport]]
         return min(rows, key=lambda row: abs(row.day - day), default=None)
 
+    def is_imported(self, match: Match) -> bool:
+        """Whether the history has rated it. In doubt it has, for a match counted twice is the worse error."""
+        row = self.meeting(match, surely=False)
+        return row is not None and row.row is not None
+
     def touch(self, match: Match) -> None:
         self.changed[match.id] = match
 

@@ -14,6 +14,7 @@ Url = Annotated[str, Meta(pattern=r"^https?://[^\s?#@]+$")]  # with no room for 
 
 class Service(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     timeout_seconds: Seconds = 20.0
+    poll_seconds: Seconds = 120.0
 
 
 class OddsApi(Service, frozen=True, kw_only=True):
@@ -45,7 +46,6 @@ class ApiTennis(Service, frozen=True, kw_only=True):
     """Its key is the secret API_TENNIS_KEY."""
 
     url: Url = "https://api.api-tennis.com/tennis"
-    poll_seconds: Seconds = 120.0
 
 
 class FootballData(Service, frozen=True, kw_only=True):
@@ -59,7 +59,6 @@ class FootballData(Service, frozen=True, kw_only=True):
 
 class Nhl(Service, frozen=True, kw_only=True):
     url: Url = "https://api-web.nhle.com/v1"
-    poll_seconds: Seconds = 120.0
 
 
 class Folder(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

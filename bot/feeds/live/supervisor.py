@@ -25,14 +25,14 @@ class Backoff(NamedTuple):
         return min(self.first * 2.0 ** min(failures - 1, 30), self.longest) * random.uniform(0.5, 1)
 
 
-async def supervise(adapter: Adapter, line: Line, alert: Callable[[str], None], backoff: Backoff) -> None:
+async def supervise(adapter: Adapter, line: Line, backoff: Backoff) -> None:
     """One alert for each outage: at once if the service has asked for a long wait, else when retries have failed."""
     health, alerted = line.health, False
 
     def recovered() -> None:
         nonlocal alerted
         if alerted:
-            log.warning("A feed is working again", feed=adapter.name)
+            line.alert(f"The {adapter.name} feed is working again")
         health.failures, alerted = 0, False
 
     while True:
@@ -43,7 +43,7 @@ async def supervise(adapter: Adapter, line: Line, alert: Callable[[str], None], 
         log.info("A feed failed", feed=adapter.name, reason=health.reason, failures=health.failures)
         if not alerted and (health.failures >= backoff.alert_after or wait >= backoff.longest):
             alerted = True
-            alert(f"The {adapter.name} feed is down: {health.reason}")
+            line.alert(f"The {adapter.name} feed is down: {health.reason}")
         if alerted:
             line.caught_up.set()  # nothing more is to be had for now
         await asyncio.sleep(max(wait, backoff.pause(health.failures)))

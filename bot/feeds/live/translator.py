@@ -1,4 +1,4 @@
-"""Turns every source's reports into the core's events. It is synchronous, and all it learns is saved before it returns."""
+"""Turns every source's reports into the core's events. All that it learns is on disk before it returns."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from datetime import datetime
@@ -74,7 +74,7 @@ class Translator:
 
     def fixtures(self, now: datetime, again: bool = False) -> list[Fixture]:
         """Those that are new or have changed. A result changes its opponents' rest, so all are looked at."""
-        found = []
+        found: list[Fixture] = []
         for match in self.resolver.matches.values():
             if not match.offered or match.stories or match.sport not in self.resolver.known:
                 continue
@@ -112,7 +112,7 @@ class Translator:
             if match.sport in self.resolver.known and match.offered and (match.stories or match.starts_at <= now):
                 row = self.resolver.meeting(match)
                 if row and row.row is not None:
-                    result = self.resolver.known[match.sport].result(row.row)
+                    result = self.resolver.known[match.sport].results[row.row]
                     if self._hear(match, FILES, story_in_files(result, self.resolver.pair(match)[0]), None, now):
                         news.append(match)
         self.resolver.save()
@@ -123,9 +123,8 @@ class Translator:
         resolver = self.resolver
         if not self._rated or resolver.pair(match) != (match.a, match.b) or not division(fixture):
             return False
-        row = resolver.meeting(match, surely=False)
         first = all(match.id < twin.id or resolver.pair(twin) != (twin.a, twin.b) for twin in resolver.twins(match))
-        return first and (row is None or row.row is None)
+        return first and not resolver.is_imported(match)
 
     def _link(self, source: str, report: Report, now: datetime) -> Link | None:
         listing = listing_of(report)

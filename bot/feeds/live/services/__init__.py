@@ -1,0 +1,1 @@
+"""One adapter for each service, named as its table in the config is."""
