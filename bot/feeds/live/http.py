@@ -91,7 +91,9 @@ class Poller(ABC, Generic[Settings]):
         try:
             return msgspec.convert(reply.body, shape, strict=False)
         except msgspec.ValidationError as error:
-            raise FeedError("the reply is not JSON" if reply.body is None else f"an unexpected reply: {error}") from None
+            raise FeedError(
+                "the reply is not JSON" if reply.body is None else f"an unexpected reply: {error}"
+            ) from None
 
     def pause(self, seconds: float) -> None:
         """Before the next call."""

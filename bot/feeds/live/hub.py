@@ -59,7 +59,10 @@ class LiveFeeds:
     ) -> None:
         self._home, self._sports, self._adapters, self._rated = home, tuple(sports), adapters, rated
         self._clock, self._backoff, self._look_seconds = now, backoff or Backoff(), look_seconds
-        self._lines = {own.name: Line(sports, partial(self._deliver, own.name), self._awaited, now, self._alert) for own in adapters}
+        self._lines = {
+            own.name: Line(sports, partial(self._deliver, own.name), self._awaited, now, self._alert)
+            for own in adapters
+        }
         self._resolver = Resolver(home, {})
         self._latest = now()
         self._held: dict[tuple[str, str, str, datetime], Score] = {}
@@ -225,7 +228,9 @@ class LiveFeeds:
         ended = [match for match in resolver.matches.values() if match.stories and match.sport in self._sports]
         if first:
             news |= {match.id for match in ended if match.id in self._bets or (match.offered and not match.delivered)}
-        results = self._translator.results([own for own in ended if own.id in news or not resolver.is_imported(own)], now)
+        results = self._translator.results(
+            [own for own in ended if own.id in news or not resolver.is_imported(own)], now
+        )
         for result in results:
             if result.rated and result.sport in states:
                 states[result.sport].learn(result)

@@ -12,6 +12,7 @@ from bot.feeds.live.matches import is_tennis
 from bot.feeds.live.tournaments import Calendar
 from bot.history import store
 from bot.history.names import Names, akin, given_first, words
+from bot.history.teams.divisions import from_code
 from bot.history.teams.names import SEPARATOR, Fit, TeamNames, core, fit, key
 from models.rows import columns
 from models.sport import find_sport
@@ -57,8 +58,11 @@ class Known:
         )
         self.find = cache(self._find)
 
-    def suggest(self, name: str) -> list[str]:
-        return sorted(self._index.suggest(name), key=lambda one: one not in self._active)
+    def suggest(self, name: str, league: str = "") -> list[str]:
+        """Those who still play come first, and teams of the league's own country."""
+        near, country = self._index.suggest(name, 20), f"{from_code(division_of(league)).country.lower()}-"
+        near = [one for one in near if one.startswith(country)] or near
+        return sorted(near, key=lambda one: one not in self._active)[:5]
 
     @cached_property
     def results(self) -> list["Result"]:

@@ -15,10 +15,17 @@ from bot.feeds.live.reports import Listing, Prices, Report, Score
 from bot.feeds.live.settings import ApiTennis
 from models.events import Status
 
-_TOURS = {"atp singles": "atp", "challenger men singles": "atp", "wta singles": "wta", "challenger women singles": "wta"}
+_TOURS = {
+    "atp singles": "atp",
+    "challenger men singles": "atp",
+    "wta singles": "wta",
+    "challenger women singles": "wta",
+}
 _ENDINGS = {"finished": Status.COMPLETED, "retired": Status.RETIRED, "walkover": Status.WALKOVER}
 _ENDINGS |= {"cancelled": Status.ABANDONED}
-_ROUNDS = {"final": "2", "semi-finals": "4", "quarter-finals": "8"} | {f"1/{n}-finals": str(2 * n) for n in (8, 16, 32, 64)}
+_ROUNDS = {"final": "2", "semi-finals": "4", "quarter-finals": "8"} | {
+    f"1/{n}-finals": str(2 * n) for n in (8, 16, 32, 64)
+}
 # The fields of `Play` that a statistic's value, its count won and its total give.
 _STATISTICS = {
     "aces": ("aces", "", ""),
@@ -109,11 +116,15 @@ class Feed(Poller[ApiTennis]):
             reports = []
             for kind in self._kinds:
                 query: dict[str, Any] = {"date_start": str(first), "date_stop": str(last), "timezone": "UTC"}
-                answer = await self.fetch(self._url, Answer, method="get_fixtures", event_type_key=kind.event_type_key, **query)
+                answer = await self.fetch(
+                    self._url, Answer, method="get_fixtures", event_type_key=kind.event_type_key, **query
+                )
                 games = list(each(answer.result or (), Game, line))
                 meetings = Counter(frozenset(game.players) for game in games)
                 # One that was cancelled and listed anew has only been moved.
-                games = [own for own in games if own.ending is not Status.ABANDONED or meetings[frozenset(own.players)] == 1]
+                games = [
+                    own for own in games if own.ending is not Status.ABANDONED or meetings[frozenset(own.players)] == 1
+                ]
                 reports += [report_of(game, kind.event_type_type.casefold(), line) for game in games]
             await line.send(*reports)
         self._diary.polled(now)

@@ -63,4 +63,6 @@ def calls_a_day(leagues: Iterable[Sequence[datetime]], poll_seconds: float, now:
 
 
 def _month(now: datetime) -> tuple[datetime, datetime]:
-    return datetime(now.year, now.month, 1, tzinfo=UTC), datetime(now.year + now.month // 12, now.month % 12 + 1, 1, tzinfo=UTC)
+    return datetime(now.year, now.month, 1, tzinfo=UTC), datetime(
+        now.year + now.month // 12, now.month % 12 + 1, 1, tzinfo=UTC
+    )

@@ -1,14 +1,15 @@
 """A watched folder. What lands in it is imported, and the hub then finds the results in the history."""
 
 import asyncio
-import multiprocessing
+import json
 import os
-from concurrent.futures import ProcessPoolExecutor
+import sys
+from contextlib import suppress
 from pathlib import Path
 
-from bot.feeds.live.adapter import Line
+from bot.feeds.live.adapter import FeedError, Line
 from bot.feeds.live.settings import Folder
-from models.errors import UserError
+from bot.history.sources import is_hidden
 
 UNFINISHED = (".part", ".partial", ".crdownload", ".download", ".tmp")
 LONGEST_IMPORT = 3600.0  # seconds
@@ -35,11 +36,35 @@ class Feed:
                 await asyncio.sleep(min(self._settings.poll_seconds, 2))
                 later = await asyncio.to_thread(self._files)
                 ready = {path: stamp for path, stamp in new.items() if later.get(path) == stamp}
-                for fault in await in_worker(import_each, self._home, sorted(ready)) if ready else ():
+                for fault in await self._import(sorted(ready)) if ready else ():
                     line.reject("unusable file", fault)
                     line.alert(f"A downloaded file was not imported: {fault}")
                 self._tried |= ready
             await line.rest(self._settings.poll_seconds)
+
+    async def _import(self, paths: list[Path]) -> list[str]:
+        """In another process, since it can take a minute. Gives why any were left out."""
+        pipe = asyncio.subprocess.PIPE
+        worker = await asyncio.create_subprocess_exec(
+            sys.executable,
+            "-P",
+            "-m",
+            "bot.history.worker",
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+        )
+        try:
+            said, complaint = await worker.communicate(json.dumps([str(own) for own in (self._home, *paths)]).encode())
+        finally:
+            with suppress(ProcessLookupError):
+                worker.kill()  # an import counts whole or not at all
+            await worker.wait()
+        if worker.returncode:
+            cause = complaint.decode(errors="replace").strip().rpartition("\n")[2]
+            raise FeedError(f"the import failed: {cause or worker.returncode}")
+        return list(json.loads(said))
 
     def _files(self) -> Files:
         try:
@@ -50,16 +75,3 @@ class Feed:
         except OSError as error:
             raise FeedError(f"{self._path} cannot be watched: {error.strerror}") from None
         return {path: (stat.st_size, stat.st_mtime_ns) for path, stat in stats.items() if stat.st_size}
-
-
-def import_each(home: Path, paths: list[Path]) -> list[str]:
-    """Why any were left out. One bad file costs no other."""
-    from bot.history.importer import import_paths
-    from bot.history.store import Busy
-
-    try:
-        return import_paths(home, paths).skipped
-    except Busy:
-        raise
-    except UserError as error:
-        return [fault for path in paths for fault in import_each(home, [path])] if paths[1:] else [str(error)]

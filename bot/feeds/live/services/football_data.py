@@ -69,7 +69,9 @@ class Feed(Poller[FootballData]):
         for code, division in self._leagues.items() if "soccer" in line.sports else ():
             try:
                 for first, last in self._diary.ranges(line, ["soccer"]):
-                    found = await self.fetch(f"{self._url}/{code}/matches", Games, dateFrom=str(first), dateTo=str(last + DAY))
+                    found = await self.fetch(
+                        f"{self._url}/{code}/matches", Games, dateFrom=str(first), dateTo=str(last + DAY)
+                    )
                     games = each(found.matches, Game, line)
                     await line.send(*(report for game in games if (report := _report(game, division, line))))
             except FeedError as error:  # a league outside the user's plan must not cost the others
@@ -99,5 +101,9 @@ def _report(game: Game, division: str, line: Line) -> Report | None:
     if goals.home is None or goals.away is None:
         line.reject("no score after 90 minutes", game)
         return None
-    play = {} if half.home is None or half.away is None else {"half_time": {home: float(half.home), away: float(half.away)}}
+    play = (
+        {}
+        if half.home is None or half.away is None
+        else {"half_time": {home: float(half.home), away: float(half.away)}}
+    )
     return Score(listing=listing, goals={home: goals.home, away: goals.away}, play=play)

@@ -137,7 +137,9 @@ class Feed(Poller[OddsApi]):
             line.alert(f"{SPENT}, so it gives no prices until the 1st")
 
     def _is_due(self, last: datetime | None, polls: float, now: datetime) -> bool:
-        return polls < inf and (last is None or abs(now - last).total_seconds() >= (polls - 0.5) * self.settings.poll_seconds)
+        return polls < inf and (
+            last is None or abs(now - last).total_seconds() >= (polls - 0.5) * self.settings.poll_seconds
+        )
 
     def _is_awaited(self, league: League, line: Line) -> bool:
         """Its scores do not mark a retirement, so they settle no tennis."""
@@ -155,9 +157,13 @@ class Feed(Poller[OddsApi]):
         found = {}
         for own in each(await self.fetch(self._url, list), Sport, line):
             tour = re.fullmatch(r"tennis_(atp|wta)_\w+", own.key)
-            sport = tour[1] if tour else "soccer" if own.key in self._soccer else "hockey" * (own.key == "icehockey_nhl")
+            sport = (
+                tour[1] if tour else "soccer" if own.key in self._soccer else "hockey" * (own.key == "icehockey_nhl")
+            )
             if sport in line.sports and not own.has_outrights:
-                found[own.key] = self._leagues.get(own.key) or League(own.key, sport, self._soccer.get(own.key, own.title))
+                found[own.key] = self._leagues.get(own.key) or League(
+                    own.key, sport, self._soccer.get(own.key, own.title)
+                )
         self._leagues = found
         for league in found.values():
             games = list(each(await self.fetch(f"{self._url}/{league.key}/events", list), Game, line))
@@ -193,7 +199,9 @@ def _prices(games: list[Game], league: League, line: Line) -> Iterator[Prices]:
         if in_play:
             yield Prices(listing=listing, confirmed_at=now, books={}, in_play=True)
             continue
-        quoted = league.quoted[game.id] = {book: min(own.last_update for own in offers[book].values()) for book in books}
+        quoted = league.quoted[game.id] = {
+            book: min(own.last_update for own in offers[book].values()) for book in books
+        }
         for book, odds in books.items():
             lays = _odds(offers[book]["h2h_lay"]) if "h2h_lay" in offers[book] else {}
             depth = {book: Depth({name: price for name, price in lays.items() if is_price(price)})} if lays else {}
@@ -218,9 +226,15 @@ def _odds(market: Market) -> dict[str, float]:
     return {DRAW if own.name == "Draw" else own.name: own.price for own in market.outcomes}
 
 
-def _has_jumped(game: Game, books: dict[str, dict[str, float]], past: list[tuple[datetime, float]], now: datetime) -> bool:
+def _has_jumped(
+    game: Game, books: dict[str, dict[str, float]], past: list[tuple[datetime, float]], now: datetime
+) -> bool:
     """A tennis match can start early, which the service does not flag. Only its prices show it."""
-    sound = [odds for odds in books.values() if odds.keys() == {game.home_team, game.away_team} and all(map(is_price, odds.values()))]
+    sound = [
+        odds
+        for odds in books.values()
+        if odds.keys() == {game.home_team, game.away_team} and all(map(is_price, odds.values()))
+    ]
     if not sound:
         return False
     chance = median(proportional(odds)[min(odds)] for odds in sound)
@@ -237,7 +251,9 @@ def _score(game: Game, league: League) -> Score | None:
     listing, goals = league.listing(game), {own.name: own.score for own in game.scores}
     if league.sport == "soccer":
         known = LEAGUES.get(division_of(league.name))
-        return Score(listing=listing, goals=goals) if known and game.commence_time.month not in known.play_offs else None
+        return (
+            Score(listing=listing, goals=goals) if known and game.commence_time.month not in known.play_offs else None
+        )
     if not (margin := max(goals.values()) - min(goals.values())):
         return None
     # Overtime is won by one goal, so only a wider margin tells who led after regulation.

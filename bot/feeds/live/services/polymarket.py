@@ -93,7 +93,9 @@ class Feed(Poller[Polymarket]):
         searches: list[tuple[str, str, dict[str, Any]]] = []
         searches += [("", "", {"tag_slug": "tennis"})] * any(map(is_tennis, line.sports))
         searches += [("hockey", "NHL", {"tag_slug": "nhl"})] * ("hockey" in line.sports)
-        searches += [("soccer", own, {"series_id": key}) for key, own in self._soccer.items() if "soccer" in line.sports]
+        searches += [
+            ("soccer", own, {"series_id": key}) for key, own in self._soccer.items() if "soccer" in line.sports
+        ]
         games = []
         for sport, league, query in searches:
             for page in count():
