@@ -41,6 +41,7 @@ def command(
     """Answer a few questions, and get a commented config."""
     from bot.feeds.live.secrets import SECRETS_FILE
     from bot.ledger.places import PASSWORD, database_url
+    from bot.modes.profiles import for_trading
     from bot.setup import profiles
     from bot.setup.offers import OFFERS, secrets_needed
     from strategies.money import MINOR, read_amount
@@ -74,14 +75,17 @@ def command(
     if mode != "live" or books:
         default = ",".join(usual.betting.books) or "all"
         settings["betting.books"] = ask("Your bookmakers, with commas", books, default, _books)
-    default = ",".join(name for name, offer in OFFERS.items() if offer.chosen(usual)) or NONE
+    needed_feeds = [
+        name for name, offer in OFFERS.items() if offer.chosen(usual)
+    ]  # the profile's own, such as its venue
     menu = _menu({name: own.about + "; needs a key" * bool(own.secrets) for name, own in OFFERS.items()})
-    chosen = ask("Feeds, with commas", feeds, default, _feeds, menu) | ({"betfair"} if mode == "live" else set())
+    chosen = ask("Feeds, with commas", feeds, ",".join(needed_feeds) or NONE, _feeds, menu)
     if "mqtt" in chosen or broker:
         chosen.add("mqtt")
         ask("MQTT broker", broker, "mqtt://localhost", lambda typed: checked("mqtt.url", typed))
 
     config = profiles.parsed(text := profiles.filled(text, settings, chosen))
+    for_trading(config, live=mode == "live")
     if kept := profiles.write_config(home, text):
         out.print(f"The old config is now {kept}. None of its settings were carried over.")
     out.print(f"Wrote {path}")
@@ -126,7 +130,7 @@ def _local_zone() -> str:
     from tzlocal import get_localzone_name
 
     with suppress(LookupError, ValueError, OSError):
-        return get_localzone_name() or "UTC"
+        return (get_localzone_name() or "UTC").replace("Etc/UTC", "UTC")
     return "UTC"
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import structs
+
 from bot.config import load_config
 from bot.feeds.live.adapter import utc_now
 from bot.feeds.live.supervisor import describe
-from bot.history import store
 from bot.setup import local, remote
 from bot.setup.findings import Finding, fault
 from models.errors import UserError
@@ -34,7 +35,7 @@ async def examine(home: Path, offline: bool = False, now: remote.Now = utc_now) 
             found.append(fault(area, str(error) if isinstance(error, UserError) else describe(error), FIXES[area]))
 
     with checking("config"):
-        config = load_config(home)
+        config = load_config(home, as_written=True)
     if found:
         return found  # all else depends on it
     checks = {"config": local.settings, "home": local.room, "keys": local.keys, "history": local.history}
@@ -43,7 +44,7 @@ async def examine(home: Path, offline: bool = False, now: remote.Now = utc_now) 
             found.extend(check(home, config))
     with suppress(UserError, OSError):  # a manifest that cannot be read has been reported
         found.extend(local.coverage(home, config))
-        for sport in store.sports(home):
+        for sport in local.imported(home, config):
             with checking("history"):
                 found.extend(local.sport(home, config, now(), sport))
     if not offline:
@@ -51,5 +52,6 @@ async def examine(home: Path, offline: bool = False, now: remote.Now = utc_now) 
             found += await remote.feeds(home, config)
         found += await remote.clock(home, config, now)
     with checking("ledger"):
-        found += await remote.ledger(home, config, now)
+        for mode in dict.fromkeys((config.mode, load_config(home).mode)):  # `picks` keeps a manual one under any
+            found += await remote.ledger(home, structs.replace(config, mode=mode), now)
     return sorted(found, key=lambda finding: AREAS.index(finding.area))

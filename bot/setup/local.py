@@ -15,6 +15,7 @@ from bot.forecasting.trained import current_model, model_path
 from bot.history import store
 from bot.history.names import load_aliases
 from bot.kill_switch import stop_in_force
+from bot.modes.profiles import for_trading
 from bot.setup.findings import Finding, fault, ok, warning
 from bot.setup.offers import OFFERS, secrets_needed
 from bot.setup.profiles import CONFIG_FILE
@@ -32,19 +33,18 @@ def settings(home: Path, config: Config) -> Iterator[Finding]:
     path, rules = home / CONFIG_FILE, config.betting
     source = path if path.exists() else "the defaults; `fairline init` writes a config"
     yield ok("config", f"{config.mode} mode, {rules.strategy} strategy, in {config.currency}, from {source}")
-    find_strategy(rules.strategy)
     for name in dict.fromkeys((*rules.books, *rules.terms, *rules.references)):
         near = get_close_matches(name, [*BOOKS, *USUAL_SOURCES], 1, cutoff=0.85)
         if near and near != [name] and not is_known(name):
             yield warning("config", f"No book that Fairline knows is called {name!r}.", f"Did you mean {near[0]!r}?")
-    if config.mode == "live" and not config.betfair:
-        yield fault("config", "Live mode has no venue.", f"Add a [betfair] table to {path}.")
     if config.mode == "manual" and not rules.books:
         yield warning("config", "Bets will be suggested at every book.", "List your accounts in `books`.")
     if stop := stop_in_force(home):
         yield warning(
             "config", "Betting is paused." if stop.until else "The kill switch is on.", "Run: fairline resume"
         )
+    find_strategy(rules.strategy)
+    for_trading(config, live=config.mode == "live")
 
 
 def room(home: Path, config: Config) -> Iterator[Finding]:
@@ -77,19 +77,26 @@ def coverage(home: Path, config: Config) -> Iterator[Finding]:
     elif not any(offer.odds for offer in offers):
         yield warning("feeds", "No feed has odds to bet at.", "Add [feeds.odds_api], [betfair] or [mqtt].")
     elif config.mode != "live":  # Betfair settles its own bets
-        for sport in (own for own in store.sports(home) if not any(own in offer.results for offer in offers)):
+        for sport in (
+            own for own in config.sports or store.sports(home) if not any(own in offer.results for offer in offers)
+        ):
             tables = " or ".join(f"[{offer.table}]" for offer in OFFERS.values() if sport in offer.results)
             yield warning("feeds", f"No feed has {sport} results, so its bets wait for an import.", f"Add {tables}.")
 
 
 def history(home: Path, config: Config) -> Iterator[Finding]:
     load_aliases(home)
-    if store.sports(home):
-        return
-    if secrets_needed(config) and not _uses_model(config):
-        yield ok("history", "none, and this strategy needs none")
-    else:
-        yield fault("history", "None is imported.", "Download results and odds, and run: fairline import PATH")
+    found = imported(home, config)
+    for lacking in [f"No {own} history" for own in config.sports if own not in found] or ["None"] * (not found):
+        if config.has_feeds and not _uses_model(config):
+            yield ok("history", f"{lacking} is imported, and this strategy needs none")
+        else:
+            yield fault("history", f"{lacking} is imported.", "Download results and odds. Run: fairline import PATH")
+
+
+def imported(home: Path, config: Config) -> list[str]:
+    """The sports that the bot would run, and has history for."""
+    return [own for own in store.sports(home) if own in config.sports or not config.sports]
 
 
 def sport(home: Path, config: Config, now: datetime, name: str) -> Iterator[Finding]:

@@ -31,13 +31,11 @@ def profile(mode: str) -> str:
 
 def filled(text: str, settings: Mapping[str, object], feeds: Collection[str]) -> str:
     """`settings` go by dotted name, such as `betting.books`."""
+    for name in feeds:  # a paragraph that shows how to add this feed would only mislead
+        text = re.sub(rf"\n\n(#.*\n)*# \[{re.escape(OFFERS[name].table)}\].*\n(#.*\n)*", "\n", text)
     tables = _tables(text)
-    tables[""] = HEADER.format(secrets=SECRETS_FILE) + re.sub(r"(?m)^#.*\bCopy this\b.*\n", "", tables[""])
-    for name, offer in OFFERS.items():
-        if name in feeds:
-            tables.setdefault(offer.table, _new_table(offer))
-        elif offer.table in tables:
-            tables[offer.table] = re.sub(r"(?m)^(?=[^#\n])", "# ", tables[offer.table])
+    tables[""] = HEADER.format(secrets=SECRETS_FILE) + re.sub(r"(?m)^# Copy this .*\n", "", tables[""])
+    tables |= {own.table: _new_table(own) for name, own in OFFERS.items() if name in feeds and own.table not in tables}
     for name, value in settings.items():
         table, _, key = name.rpartition(".")
         tables[table] = _with(tables.get(table, f"\n[{table}]\n"), key, value)
@@ -49,7 +47,7 @@ def parsed(text: str) -> Config:
     with TemporaryDirectory() as folder:
         (path := Path(folder, CONFIG_FILE)).write_text(text, encoding="utf-8")
         try:
-            return load_config(path.parent)
+            return load_config(path.parent, as_written=True)
         except UserError as error:
             raise UserError(str(error).removeprefix(f"{path}: ")) from None
 

@@ -22,6 +22,7 @@ from bot.ledger.places import Schema
 from bot.ledger.statement import reading
 from bot.setup.findings import Finding, fault, ok, warning
 from bot.setup.offers import OFFERS, secrets_needed
+from bot.venues.funds import require_fit
 from models.errors import UserError
 
 Now = Callable[[], datetime]
@@ -31,6 +32,10 @@ CLOCK_PATIENCE = 5.0
 SKEW = 5.0  # seconds. Beyond this, prices seem to come from the future, or to be older than they are
 LEDGER_SLACK = timedelta(minutes=5)
 SET_CLOCK = "Turn on network time. On Linux: timedatectl set-ntp true"
+
+
+class _Unfit(Exception):
+    """The venue answers, but not with an account that real money can be bet from."""
 
 
 async def feeds(home: Path, config: Config) -> list[Finding]:
@@ -44,28 +49,42 @@ async def _feed(home: Path, config: Config, name: str) -> Finding:
     try:
         async with asyncio.timeout(PATIENCE):
             said = await _ask(home, config, name)
+    except _Unfit as error:
+        return fault("feeds", f"{name}: {error}", "`fairline run --live` will not start until that is put right.")
     except Exception as error:
         cause = "it did not answer" if isinstance(error, TimeoutError) else describe(error)
         keys = " and ".join([*secrets_needed(config)[name], "the network"])
         return fault("feeds", f"{name}: {cause}", f"Check {table}, {keys}; or take the table out of the config.")
-    if config.mode == "live" and "real money is refused" in said:
-        return fault("feeds", f"{name}: {said}", "Use a live application key, and your account's own `currency`.")
     return ok("feeds", f"{name}: {said}")
 
 
 async def _ask(home: Path, config: Config, name: str) -> str:
     if name == "betfair" and config.betfair:
+        from bot.betfair.exchange import BetfairExchange
         from bot.betfair.feed import MarketFeed
         from bot.betfair.session import Session
 
         async with Session(config.betfair, home) as session:
-            return await MarketFeed(session, config.currency).check()
+            said = await (stream := MarketFeed(session, config.currency)).check()
+            if config.mode == "live":
+                account = await BetfairExchange(session, stream, lambda *_: None).reconcile([])
+                try:
+                    require_fit(account, config, opening=not await _has_ledger(home))
+                except UserError as error:
+                    raise _Unfit(error) from None
+            return said
     if name == "mqtt" and config.mqtt:
         from bot.feeds.mqtt.feed import MqttFeed
 
         return await MqttFeed(config.mqtt, home).check()
     adapters: list[Adapter] = type(config.feeds)(**{name: OFFERS[name].chosen(config)}).adapters(home)
     return await adapters[0].check()
+
+
+async def _has_ledger(home: Path) -> bool:
+    with suppress(UserError):  # which `ledger` reports
+        return await exists(find_ledger(home, "live"))
+    return True
 
 
 async def ledger(home: Path, config: Config, now: Now) -> list[Finding]:

@@ -9,7 +9,6 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import aiomqtt
 import msgspec
 import pytest
 
@@ -25,6 +24,7 @@ from bot.feeds.mqtt.settings import Mqtt
 from models.errors import UserError
 from strategies.quotes import Depth
 from tests.builders import Desk, fill, fixture, forecast, intent, result
+from tests.collectors import peer, until
 from tests.servers import HOST, PASSWORD
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -39,12 +39,6 @@ def settings(broker, scheme="mqtt", **changes):
     return Mqtt(url=f"{scheme}://{HOST}:{broker.port}", **changes)
 
 
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():  # noqa: ASYNC110
-            await asyncio.sleep(0.005)
-
-
 @asynccontextmanager
 async def running(work):
     task = asyncio.create_task(work)
@@ -54,32 +48,6 @@ async def running(work):
         task.cancel()
         with pytest.raises(asyncio.CancelledError):
             await task
-
-
-class Peer:
-    """Another client of the broker."""
-
-    def __init__(self, client):
-        self.client = client
-
-    async def send(self, kind, message, sender="me", retain=False):
-        payload = message if isinstance(message, bytes) else json.dumps(message)
-        await self.client.publish(f"fairline/in/{sender}/{kind}", payload, 1, retain)
-
-    async def hear(self):
-        message = await asyncio.wait_for(anext(self.client.messages), 30)
-        return message.topic.value.removeprefix("fairline/"), json.loads(message.payload)
-
-    async def reply(self):
-        return (await self.hear())[1]
-
-
-@asynccontextmanager
-async def peer(broker, *topics):
-    async with aiomqtt.Client(HOST, broker.port, timeout=30) as client:
-        for topic in topics or ["replies/me"]:
-            await client.subscribe(f"fairline/{topic}", 1)
-        yield Peer(client)
 
 
 class Bot:
