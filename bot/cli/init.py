@@ -51,8 +51,9 @@ def command(
             return read(_printable(default if given is None else given))
         err.print(menu, end="")
         while True:
+            typed = _typed(f"{question} [{default}]: ")
             try:
-                return read(_printable(_typed(f"{question} [{default}]: ") or default))
+                return read(_printable(typed or default))
             except UserError as error:
                 err.print(str(error), style="red")
 
