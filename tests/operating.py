@@ -15,7 +15,7 @@ from bot.events import Fault, at
 from bot.feeds.live.supervisor import Backoff
 from bot.modes.live import LiveRun, Sources
 from tests.builders import fixture, live, result, settings
-from tests.fakes.slack import until
+from tests.rig import until
 
 QUICK = Pace(gap=0.02, timeout=30, last_call=30, backoff=Backoff(first=0.01, longest=0.05))
 

@@ -1,7 +1,7 @@
 """Puts what happens in the core into words, and lets them out once it is in the ledger."""
 
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
@@ -16,6 +16,8 @@ from bot.venues.manual import worst_odds
 from models.events import Event
 from strategies.bankroll import Bankroll
 from strategies.bets import Bet
+from strategies.controls.caps import has_lost_the_day
+from strategies.controls.drawdown import Drawdown
 from strategies.events import (
     POOL,
     Authority,
@@ -23,7 +25,6 @@ from strategies.events import (
     Fill,
     Intent,
     MoneyEvent,
-    Refusal,
     Settlement,
     Side,
     Transfer,
@@ -35,10 +36,6 @@ from strategies.odds import show_odds
 
 LABELS = {Verdict.CASHED: "out", Verdict.DISPUTED: "open"}
 LONG_PAUSE = timedelta(minutes=5)  # the bot pauses for a moment at every start, which is no news
-HALTS = {
-    "drawdown halt": "The bankroll has fallen too far from its peak, so betting is halted to cool off",
-    "daily loss limit reached": "The daily loss limit is reached, so betting is halted until midnight",
-}
 
 
 class Narrator:
@@ -48,21 +45,25 @@ class Narrator:
         self._bankroll = Bankroll()
         self._uncommitted: list[Alert] = []
         self._stop: Stop | None = None
-        self._halts: dict[str, date] = {}
+        self._drawdown = Drawdown(self._bankroll, config.betting)
+        self._settled_at: datetime | None = None  # since the last commit
+        self._halts: set[str] = set()
         self._pause: Pause | None = None
         self._pause_told = False
 
     def follow(self, core: Core) -> None:
-        self._bankroll = core.bankroll
+        self._bankroll, self._drawdown = core.bankroll, Drawdown(core.bankroll, self._config.betting)
         self._uncommitted.clear()
         core.bus.subscribe(Entry, lambda entry: self._on_money(entry.cause))
         core.bus.subscribe(Fault, lambda fault: self._uncommitted.append(warning(fault.known_at, fault.message)))
-        core.bus.subscribe(Refusal, self._on_refusal)
         core.bus.subscribe(Halt, self._on_halt)
         core.bus.subscribe(Pause, self._on_pause)
         core.bus.subscribe(Tick, self._on_tick)
 
     def committed(self) -> None:
+        if self._settled_at:  # only now, since bets that settle together have no order
+            self._look_for_halts(self._settled_at)
+            self._settled_at = None
         alerts, self._uncommitted = self._uncommitted, []
         for alert in alerts:
             self._tell(alert)
@@ -75,6 +76,8 @@ class Narrator:
         return list(filter(None, map(self._describe, late)))
 
     def _on_money(self, event: MoneyEvent) -> None:
+        if isinstance(event, Settlement):
+            self._settled_at = event.known_at
         if alert := self._describe(event):
             self._uncommitted.append(alert)
 
@@ -123,12 +126,20 @@ class Narrator:
         market = " in regulation" * (intent.market == "regulation")  # hockey's other market looks just the same
         return f"{backing(intent)}{market} at {show_odds(odds, self._config.odds_format)} with {intent.book}"
 
-    def _on_refusal(self, refusal: Refusal) -> None:
-        if refusal.reason in HALTS:
-            day = refusal.known_at.astimezone(self._config.zone).date()
-            if self._halts.get(refusal.reason) != day:
-                self._halts[refusal.reason] = day
-                self._halt(refusal, HALTS[refusal.reason], "warning", once=f"{refusal.reason} {day}")
+    def _look_for_halts(self, now: datetime) -> None:
+        zone, halts = self._config.zone, []
+        self._drawdown.catch_up()
+        if (until := self._drawdown.halted_until) and now < until:
+            end = f"{until.astimezone(zone):%Y-%m-%d %H:%M}"
+            halts.append(f"The bankroll has fallen too far from its peak, so betting is halted until {end}")
+        if has_lost_the_day(self._bankroll, self._config.betting, now):
+            halts.append(
+                f"The loss limit for {now.astimezone(zone).date()} is reached, so betting is halted for the day"
+            )
+        for news in halts:
+            if news not in self._halts:
+                self._halts.add(news)
+                self._uncommitted.append(Alert(at=now, level="warning", label="halt", news=news, once=news))
 
     def _on_halt(self, halt: Halt) -> None:
         stop = Stop(halt.by, halt.until) if halt.on else None
@@ -149,8 +160,8 @@ class Narrator:
             self._pause_told = True
             self._halt(tick, f"Betting has been paused for {LONG_PAUSE.seconds // 60} minutes: {self._pause.reason}")
 
-    def _halt(self, event: Event, news: str, level: Level = "urgent", once: str = "") -> None:
-        self._uncommitted.append(Alert(at=event.known_at, level=level, label="halt", news=tidy(news), once=once))
+    def _halt(self, event: Event, news: str) -> None:
+        self._uncommitted.append(Alert(at=event.known_at, level="urgent", label="halt", news=tidy(news)))
 
 
 def _line(event: Event, label: str, amount: str, news: str, *details: str) -> Alert:

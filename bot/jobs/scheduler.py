@@ -101,7 +101,7 @@ class Scheduler:
         """Of yesterday, or as one report of all the days since the last."""
         config, done = self._bot.config, self._done
         if (hour := config.jobs.report_time) is None:
-            return None
+            return
         local = self._now().astimezone(config.zone)
         if done.reported is None or done.reported > local.date():
             done.reported = local.date() - DAY

@@ -1,6 +1,10 @@
 """Caps on liability and loss. Orders still in flight count in full."""
 
+from datetime import datetime
+
+from strategies.bankroll import Bankroll
 from strategies.controls.control import Limit, Proposal, Scope
+from strategies.rules import Rules
 
 
 def bet_cap(proposal: Proposal) -> Limit:
@@ -43,7 +47,14 @@ def account_balance(proposal: Proposal) -> Limit:
 
 
 def daily_loss(proposal: Proposal) -> Limit | None:
-    """As a share of the bankroll before the day's results."""
-    lost, rules = -proposal.bankroll.profit_on_day(proposal.opportunity.at), proposal.rules
-    opening = proposal.base if rules.fixed_bankroll else proposal.base + lost
-    return Limit(0, "daily loss limit reached") if lost > 0 and lost >= opening * rules.max_daily_loss else None
+    reached = has_lost_the_day(proposal.bankroll, proposal.rules, proposal.opportunity.at)
+    return Limit(0, "daily loss limit reached") if reached else None
+
+
+def has_lost_the_day(bankroll: Bankroll, rules: Rules, moment: datetime) -> bool:
+    """The limit is a share of the bankroll before the day's results."""
+    lost = -bankroll.profit_on_day(moment)
+    return (
+        lost > 0
+        and lost >= (bankroll.capital if rules.fixed_bankroll else bankroll.total + lost) * rules.max_daily_loss
+    )

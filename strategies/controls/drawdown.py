@@ -49,6 +49,10 @@ class Drawdown:
             self._height = curve[-1][1] / self._mark.peak if self._mark.peak > 0 else 0.0
 
     @property
+    def halted_until(self) -> datetime | None:
+        return self._mark.until
+
+    @property
     def taper(self) -> float:
         """The share of its usual size that a stake gets."""
         most = self._rules.max_drawdown

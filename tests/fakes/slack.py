@@ -8,17 +8,11 @@ from itertools import count
 
 from aiohttp import web
 
+from tests.rig import until
+
 PATH = "/services/T0001/B0001/s3cretWebhookPath"
 TOKEN = "xapp-1-A0001-s3cretAppToken"
 OWNER = "U0OWNER"
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while True:
-            if found := condition():
-                return found
-            await asyncio.sleep(0.005)
 
 
 def texts(message):

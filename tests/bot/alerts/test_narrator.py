@@ -7,7 +7,7 @@ from bot.alerts.narrator import Narrator
 from bot.alerts.settings import Alerts
 from bot.alerts.terminal import Terminal
 from bot.events import Halt, Pause, Tick, at
-from tests.builders import Desk, bet, fill, fixture, hour, intent, quotes, result, settings
+from tests.builders import Desk, bet, fill, hour, intent, result, settings
 
 
 def narrated(**options):
@@ -42,15 +42,19 @@ def test_bets_settlements_and_faults_are_told_once_committed_with_names_as_text(
     assert len(printed(told, structs.replace(settings(), alerts=Alerts(level="warning")))) == 1
 
 
-def test_a_halt_by_the_risk_controls_is_told_once_a_day_and_an_overdue_bet_once():
-    desk, narrator, told = narrated(strategy="price-only")
-    desk.see(*bet(10_00, ref="open/1"), *bet(400_00), result("b", when=2))
-    for match, when in (("n", 3), ("o", 4), ("p", 30), ("q", 70)):
-        desk.see(fixture(match, when, when + 1), quotes(match, when))
+def test_each_halt_by_the_risk_controls_and_an_overdue_bet_is_told_once():
+    desk, narrator, told = narrated()
+    desk.see(*bet(ref="open/1"), *bet(50_00), *bet(350_00, ref="n/1"), *bet(ref="o/1"))
+    for match, when in (("m", 14), ("n", 15), ("o", 16)):
+        desk.see(result("b", match, when))
+        narrator.committed()
+    desk.see(*(Tick(**at(hour(when))) for when in (20, 70, 80)))
     narrator.committed()
-    warnings = [(alert.at, alert.news) for alert in told if alert.level == "warning"]
-    assert [when for when, news in warnings if "betting is halted" in news] == [hour(3), hour(30), hour(70)]
-    assert [when for when, news in warnings if "still open 48 hours" in news] == [hour(70)]
+    assert [(alert.at, alert.news[-45:]) for alert in told if alert.label == "halt"] == [
+        (hour(15), ", so betting is halted until 2021-07-15 15:00"),
+        (hour(15), " is reached, so betting is halted for the day"),
+    ]
+    assert [alert.at for alert in told if "still open 48 hours" in alert.news] == [hour(70)]
 
 
 def test_the_bots_own_pause_leaves_the_terminal_only_if_it_lasts():

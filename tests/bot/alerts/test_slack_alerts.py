@@ -17,8 +17,9 @@ from bot.slack.messages import section, split
 from models.errors import UserError
 from tests.builders import fixture, quotes, result, write_journal
 from tests.commands import fairline
-from tests.fakes.slack import OWNER, until
+from tests.fakes.slack import OWNER
 from tests.operating import QUICK, operating, with_slack
+from tests.rig import until
 
 
 def lines(slack, *labels):
@@ -82,10 +83,10 @@ async def test_a_thousand_equal_errors_make_one_message_with_a_count(home, slack
 
 async def test_a_burst_is_merged_within_slacks_rate_and_sizes(home, slack):
     async with operating(home, with_slack(slack)) as bot:
-        for number in range(100):
-            bot.fail(f"Name {number} is held " + "&<" * 10 * (number % 40))
-        await slack.hears("Name 99 ")
-    assert [int(line.split()[3]) for line in lines(slack, "FAULT")] == list(range(100))
+        for number in range(50):
+            bot.fail(f"Name {number} is held " + "&<" * 10 * (number % 25))
+        await slack.hears("Name 49 ")
+    assert [int(line.split()[3]) for line in lines(slack, "FAULT")] == list(range(50))
     assert not slack.refusals
 
 

@@ -3,8 +3,9 @@ import asyncio
 from bot import kill_switch
 from bot.slack.listener import Listener
 from bot.slack.messages import split
-from tests.fakes.slack import OWNER, until
+from tests.fakes.slack import OWNER
 from tests.operating import QUICK, operating, with_slack
+from tests.rig import until
 
 
 async def test_the_bot_is_questioned_paused_halted_and_resumed_from_slack(home, slack):

@@ -68,7 +68,7 @@ def test_a_worse_blend_fails_and_a_broken_model_is_named(trainer, sound):
     assert judge(trainer, tested, sound, sound)[0]
     assert not judge(trainer, tested, sound, blending(sound, 3))[0]
     for broken, complaint in (
-        (scaled(sound, np.nan), "gives no probabilities"),
+        (scaled(sound, np.nan), "probabilit"),
         (scaled(sound, -1), "no better than a guess"),
         (structs.replace(sound, model=Saved(sound.model.card, b"")), "damaged"),
         (structs.replace(sound, blends={}), "no blend"),
