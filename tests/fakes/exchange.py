@@ -9,7 +9,7 @@ from bot.venues.orders import Cleared, Report, reference
 
 
 class ScriptedExchange:
-    """`reply` says what becomes of an order: "matched", "resting", "refused", "reply lost", "request lost" or "hangs"."""
+    """`reply` is what becomes of an order: "matched", "resting", "refused", "reply lost", "request lost", "hangs"."""
 
     book, patience = "betfair", 20.0
 
