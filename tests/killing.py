@@ -39,12 +39,12 @@ retry_seconds = 0.05
 reconcile_seconds = 0.5
 """
 KEEN = """
-from strategies.strategy import Signal, Strategy
+from strategies.strategy import Signal
 
 def choose(opportunity):
     return [Signal(offer, {"a": 0.6, "b": 0.4}, "keen") for offer in opportunity.offers("a")]
 
-STRATEGY = Strategy(choose, uses_model=False)
+USES_MODEL = False
 """
 
 
