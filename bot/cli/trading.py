@@ -10,12 +10,14 @@ from bot.cli.results import show_summary
 from bot.cli.terminal import err, out
 from bot.clock import WallClock
 from bot.config import Config
+from bot.core.wiring import Core
 from bot.feeds.playback import Playback
 from bot.ledger.statement import Statement
 from bot.modes.roster import SERVICES
 from bot.reports.summary import summarise
 
 STOPPED = "Stopped. The same command resumes."
+CARRIES_ON = "This ledger has played history, and its bankroll carries on. --fresh would start a new one."
 OPENINGS = {
     "paper": "Paper-trading {}. No real money is at stake.",
     "manual": "Suggesting bets on {}. You place them, and answer with `fairline bets confirm` or `decline`.",
@@ -25,13 +27,20 @@ OPENINGS = {
 
 def on_feeds(home: Path, config: Config, typed: tuple[str, ...], fresh: bool) -> None:
     from bot.modes.live import LiveRun
+    from bot.modes.plans import Plan, played_history
     from bot.modes.sources import chosen_sports, connected
 
     async def trade() -> Statement:
         async with connected(home, config, sports) as sources:
-            return await LiveRun(home, config, sources, SERVICES).trade()
+            return await LiveRun(home, config, sources, SERVICES, watch=follow).trade()
+
+    def follow(core: Core) -> None:
+        if config.mode == "paper":
+            Plan(typed, fixtures=True).follow(home, core)
 
     sports = chosen_sports(home, config, typed)
+    if config.mode == "paper" and not fresh and played_history(home):
+        err.print(CARRIES_ON)
     _begin(home, config, f"live {', '.join(sports)}", fresh)
     _show(config, asyncio.run(trade()))
     err.print(STOPPED)
@@ -69,7 +78,7 @@ def on_files(
     usual = earlier.fixtures if record.reached else bool(waiting or nothing_else)
     if fixtures or config.mode == "manual" or (usual and not any(days)):
         if record.bets and not earlier.fixtures and config.mode == "paper":
-            err.print("This ledger has played history, and its bankroll carries on. --fresh would start a new one.")
+            err.print(CARRIES_ON)
         return _trade_fixtures(home, config, sports, watch, fresh)
     playback = history_playback(home, histories, days, config.betting, record, err.print, bool(sports))
     if waiting and not any(days):

@@ -11,7 +11,7 @@ from msgspec import structs
 from bot.clock import Clock
 from bot.events import Gap, at
 from models.events import Event
-from strategies.quotes import Quotes
+from strategies.quotes import Coupon, Quotes
 
 INSTANT = timedelta(microseconds=1)
 LONGEST_SILENCE = timedelta(seconds=30)  # there is a tick every second, so this is a machine that slept
@@ -35,9 +35,7 @@ class Inbox:
         self._closed = False
 
     async def put(self, event: Event) -> None:
-        key: Hashable = next(self._tickets)
-        if self._collapse and isinstance(event, Quotes) and not (event.standing or event.suspended or event.doubt):
-            key = (event.source, event.match_id, event.market, event.in_play, frozenset(event.books))
+        key = (self._collapse and isinstance(event, Quotes) and _line(event)) or next(self._tickets)
         while len(self._waiting) >= self._capacity and key not in self._waiting:
             self._has_room.clear()
             await self._has_room.wait()
@@ -76,9 +74,16 @@ class LiveInbox(Inbox):
         self.reached = since
         self.on_gap: Callable[[], object] = lambda: None
         self._clock = clock
+        self._newest: dict[Hashable, Quotes] = {}  # of those waiting, alone or in a coupon
+
+    async def put(self, event: Event) -> None:
+        for quotes in _prices(event):
+            if (line := _line(quotes)) and quotes.happened_at >= self._newest.get(line, quotes).happened_at:
+                self._newest[line] = quotes
+        await super().put(event)
 
     async def get(self) -> Event | None:
-        if (event := await super().get()) is None:
+        if (event := await self._next()) is None:
             return None
         last, self.reached = self.reached, max(self._clock.now(), self.reached + INSTANT)
         if self.reached - last <= LONGEST_SILENCE:
@@ -86,3 +91,28 @@ class LiveInbox(Inbox):
         self._urgent.appendleft(event)  # it may be a report, which must not lose its turn
         self.on_gap()
         return Gap(**at(self.reached))
+
+    async def _next(self) -> Event | None:
+        """A coupon cannot give way whole, so its overtaken prices are taken out here."""
+        while (event := await super().get()) and (prices := _prices(event)):
+            if kept := tuple(filter(self._claim, prices)):
+                return event if len(kept) == len(prices) else Coupon(**at(event.known_at), quotes=kept)
+        return event
+
+    def _claim(self, quotes: Quotes) -> bool:
+        line = _line(quotes)
+        if self._newest.get(line, quotes) is not quotes:
+            return False
+        self._newest.pop(line, None)
+        return True
+
+
+def _line(quotes: Quotes) -> Hashable:
+    """What a newer quote must share to take this one's place. None if none can."""
+    if quotes.standing or quotes.suspended or quotes.doubt:
+        return None
+    return quotes.source, quotes.match_id, quotes.market, quotes.in_play, frozenset(quotes.books)
+
+
+def _prices(event: Event) -> tuple[Quotes, ...]:
+    return (event,) if isinstance(event, Quotes) else event.quotes if isinstance(event, Coupon) else ()

@@ -57,6 +57,10 @@ def last_plan(home: Path) -> Plan:
     return Plan()
 
 
+def played_history(home: Path) -> bool:
+    return _plan_path(home).exists() and not last_plan(home).fixtures
+
+
 def history_playback(
     home: Path,
     histories: Mapping[str, History],

@@ -9,8 +9,10 @@ import pytest
 from msgspec import structs
 
 from bot.betfair.settings import Betfair
+from bot.clock import SimulatedClock
 from bot.control.control import Control
 from bot.core.commands import Amend
+from bot.core.inbox import LiveInbox
 from bot.core.markets import KEPT
 from bot.events import Entry, Tick, at
 from bot.ledger.ledger import ledger_path, open_ledger
@@ -21,7 +23,7 @@ from models.errors import UserError
 from strategies.events import Fill, Intent, Side
 from strategies.kelly import net_odds
 from strategies.rules import Rules
-from tests.builders import Desk, fixture, hour, intent, live, result, settings
+from tests.builders import Desk, coupon, fixture, hour, intent, live, result, settings
 from tests.rig import Rig, until
 
 TEN = {"staking": "flat", "flat_stake": 0.01}
@@ -102,6 +104,17 @@ async def test_new_journals_lose_no_fixture_price_order_or_result_and_free_the_o
     assert [own[:3] for own in records[1]] == [("m/1", 10_00, 11_00), ("n/1", 10_00, -10_00)]
     assert (int(rig.journals[-1].stem) > 5, len(rig.journals), first()) == (True, 2, None)
     assert (await rig.replayed()).entries == rig.record.entries
+
+
+async def test_a_backlog_gives_the_newest_price_of_each_market_and_every_change_of_status():
+    old, other, shut, new = live("m", 1), live("n", 1), live("m", 2, suspended=("unibet",)), live("m", 3)
+    inbox, seen = LiveInbox(SimulatedClock(hour(3)), hour(3)), []
+    for event in (live("m", 0), coupon(old, other), coupon(live("m", 2)), shut, coupon(new), live("m", 2.5)):
+        await inbox.put(event)
+    inbox.close()
+    while event := await inbox.get():
+        seen += [(own.match_id, own.happened_at) for own in getattr(event, "quotes", [event])]
+    assert (seen, inbox._newest) == ([("n", hour(1)), ("m", hour(2)), ("m", hour(3))], {})
 
 
 def test_matches_are_forgotten_whether_or_not_a_result_comes():
