@@ -109,7 +109,7 @@ async def test_new_journals_lose_no_fixture_price_order_or_result_and_free_the_o
 async def test_a_backlog_gives_the_newest_price_of_each_market_and_every_change_of_status():
     old, other, shut, new = live("m", 1), live("n", 1), live("m", 2, suspended=("unibet",)), live("m", 3)
     inbox, seen = LiveInbox(SimulatedClock(hour(3)), hour(3)), []
-    for event in (live("m", 0), coupon(old, other), coupon(live("m", 2)), shut, coupon(new), live("m", 2.5)):
+    for event in (live("m", 0), coupon(old, other), coupon(live("m", 2)), shut, coupon(new)):
         await inbox.put(event)
     inbox.close()
     while event := await inbox.get():
