@@ -10,12 +10,15 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import structlog
+
 sys.path.append(str(Path(__file__).parents[1]))
 
 from tests.killing import Trial
 
 
 def main(kills: int = 200, seed: int = 0) -> None:
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("error"))
     with TemporaryDirectory(prefix="fairline-kills-") as folder:
         trial = Trial(Path(folder), seed)
         differences = asyncio.run(trial.run(kills))

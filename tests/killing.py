@@ -143,10 +143,10 @@ class Trial:
         self._seen.update(bet.intent.ref for bet in bets)
         self.counts["kills"] += 1
         self.counts["kills with an order in flight"] += bool(unfinished)
-        self.counts["kills after the venue took an order and before the ledger heard"] += any(
+        self.counts["kills that left the venue an order with no report in the ledger"] += any(
             reference(bet.intent) in at_venue for bet in unheard
         )
-        self.counts["kills with an order in the ledger and not yet at the venue"] += any(
+        self.counts["kills that left the ledger an order which the venue lacked"] += any(
             reference(bet.intent) not in at_venue for bet in unheard
         )
 
