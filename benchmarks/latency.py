@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import quantiles
 from string import ascii_lowercase
 from tempfile import TemporaryDirectory
-from time import monotonic, sleep
+from time import monotonic, sleep, thread_time
 
 import msgspec
 import structlog
@@ -83,9 +83,10 @@ class Stopwatch:
 
     def __init__(self, wire: socket.socket) -> None:
         self.wire, self.ended = wire, asyncio.Event()
-        self.waiting: dict[datetime, tuple[float, float]] = {}
+        self.waiting: dict[datetime, tuple[float, float, float]] = {}
         self.from_sending: list[float] = []
         self.from_reading: list[float] = []
+        self.working: list[float] = []  # CPU time, which other programs disturb less
 
     async def run(self, line: Line) -> None:
         (reader, writer), decode = await asyncio.open_connection(sock=self.wire), msgspec.json.Decoder(Message).decode
@@ -95,10 +96,10 @@ class Stopwatch:
         writer.write(b"!")
         warm = monotonic() + WARM_UP
         async for text in reader:
-            read = monotonic()
+            read, worked = monotonic(), thread_time()
             sent, prices = decode(text)
             if sent > warm:
-                self.waiting[prices.confirmed_at] = sent, read
+                self.waiting[prices.confirmed_at] = sent, read, worked
             await line.send(prices)
         self.ended.set()
         await line.rest(self.patience)
@@ -114,6 +115,7 @@ class Stopwatch:
         if times := self.waiting.pop(quotes.happened_at, None):
             self.from_sending.append((now := monotonic()) - times[0])
             self.from_reading.append(now - times[1])
+            self.working.append(thread_time() - times[2])
 
 
 async def trade(home: Path, watch: Stopwatch) -> int:
@@ -153,7 +155,8 @@ def main(seconds: float = 60, rate: float = 200) -> None:
         f"to {orders} orders. Another {len(watch.waiting)} gave way to newer ones in the queue.\n"
     )
     print("| To the decision, in ms | Median | p90 | p99 | p99.9 | Worst |\n|---|--:|--:|--:|--:|--:|")
-    for name, times in (("From being read", watch.from_reading), ("From being sent", watch.from_sending)):
+    rows = {"From being read": watch.from_reading, "The same in CPU time": watch.working}
+    for name, times in (*rows.items(), ("From being sent", watch.from_sending)):
         cuts = quantiles(times, n=1000, method="inclusive")
         figures = (cuts[499], cuts[899], cuts[989], cuts[998], max(times))
         print(f"| {name} | {' | '.join(f'{1000 * own:.2f}' for own in figures)} |")

@@ -21,7 +21,7 @@ from tests.fakes.betfair import SECRETS, FakeBetfair
 
 FUNDS, STAKE = 100_000, 10
 PATIENCE = 60  # seconds, which only a failure takes
-PRELOADED = ("cli.app", "cli.trading", "modes.sources", "betfair.exchange")
+PRELOADED = ("cli.app", "cli.trading", "modes.sources", "modes.plans", "betfair.exchange", "alerts.service")
 
 CONFIG = f"""
 mode = "live"
@@ -67,7 +67,7 @@ class Trial:
         self._luck = random.Random(seed)
         self._betfair = FakeBetfair(folder / "betfair", FUNDS, seed=seed)
         self._forks = multiprocessing.get_context("forkserver")
-        self._forks.set_forkserver_preload([__name__, "alembic.command", *(f"bot.{name}" for name in PRELOADED)])
+        self._forks.set_forkserver_preload([__name__, "aiosqlite", *(f"bot.{name}" for name in PRELOADED)])
         self._open, self._seen = [], set()
 
     async def run(self, kills):
