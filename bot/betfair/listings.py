@@ -21,14 +21,18 @@ MARKETS = {
 }
 
 
-def sides(market: Market, runners: Iterable[RunnerDefinition], event_name: str) -> dict[str, RunnerDefinition] | None:
+def sides(
+    market: Market, runners: Iterable[RunnerDefinition], event_name: str | None
+) -> dict[str, RunnerDefinition] | None:
     """The runner for each outcome, with the home side as `a`. None if they do not fit the market."""
     listed = sorted(runners, key=lambda runner: runner.sort_priority)
-    draws = [runner for runner in listed if runner.id == DRAW_ID or runner.name.strip().casefold() in DRAW_NAMES]
+    draws = [
+        runner for runner in listed if runner.id == DRAW_ID or (runner.name or "").strip().casefold() in DRAW_NAMES
+    ]
     teams = [runner for runner in listed if runner not in draws]
     if len(teams) != 2 or not len(listed) == len({runner.id for runner in listed}) == len(market.outcomes):
         return None
-    away, at, _ = event_name.partition(" @ ")
+    away, at, _ = (event_name or "").partition(" @ ")
     if at and teams[1].name != away:
         teams.reverse()
     return dict(zip(("a", "b", "draw"), teams + draws, strict=False))

@@ -23,8 +23,8 @@ class RunnerDefinition(Wire, frozen=True):
     id: int
     status: str = ""
     sort_priority: int = 0
-    hc: float = 0.0
-    name: str = ""  # only in historical files
+    hc: float | None = None
+    name: str | None = None  # only in historical files
 
 
 class Definition(Wire, frozen=True):
@@ -36,7 +36,7 @@ class Definition(Wire, frozen=True):
     market_time: Moment | None = None
     market_type: str = ""
     event_type_id: str = ""
-    event_name: str = ""  # only in historical files
+    event_name: str | None = None  # only in historical files
     version: int = 0
 
 
