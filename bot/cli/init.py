@@ -34,6 +34,7 @@ def command(
     books: Annotated[str | None, _flag("B,B", "Where you have accounts, or `all`.")] = None,
     feeds: Annotated[str | None, _flag("F,F", "Such as odds_api,nhl, or `none`.")] = None,
     broker: Annotated[str | None, _flag("URL", "For the mqtt feed.")] = None,
+    slack: Annotated[bool | None, typer.Option("--slack/--no-slack", help="Send alerts to Slack.")] = None,
     database: Annotated[str, _flag("URL", "PostgreSQL, with no password. By default, SQLite.")] = "",
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take the defaults.")] = False,
     replace: Annotated[bool, typer.Option("--replace", help="Start again. The old config is kept.")] = False,
@@ -63,10 +64,8 @@ def command(
 
     home, settings = find_home(), dict[str, object](database=database_url(database))
     path = home / profiles.CONFIG_FILE
-    if path.exists() and not replace:
-        question = f"{path} exists. Put it aside and start again? [y/N]: "
-        if yes or _typed(question).casefold() not in ("y", "yes"):
-            raise UserError(f"{path} is left as it is. Edit it, or add --replace to put it aside and start again.")
+    if path.exists() and not replace and (yes or not _agreed(f"{path} exists. Put it aside and start again?")):
+        raise UserError(f"{path} is left as it is. Edit it, or add --replace to put it aside and start again.")
 
     mode = ask("Mode", mode, "paper", _mode, _menu(MODES))
     usual = profiles.parsed(text := profiles.profile(mode))
@@ -84,6 +83,8 @@ def command(
     if "mqtt" in chosen or broker:
         chosen.add("mqtt")
         ask("MQTT broker", broker, "mqtt://localhost", lambda typed: checked("mqtt.url", typed))
+    if slack or (slack is None and not yes and _agreed("Alerts in Slack?")):
+        chosen.add("slack")
 
     config = profiles.parsed(text := profiles.filled(text, settings, chosen))
     for_trading(config, live=mode == "live")
@@ -103,6 +104,10 @@ def _typed(question: str) -> str:
     except EOFError:
         err.print()
         raise UserError("There was no answer, so nothing was written. In a script, add --yes.") from None
+
+
+def _agreed(question: str) -> bool:
+    return _typed(f"{question} [y/N]: ").casefold() in ("y", "yes")
 
 
 def _printable(typed: str) -> str:

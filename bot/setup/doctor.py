@@ -13,7 +13,7 @@ from bot.setup import local, remote
 from bot.setup.findings import Finding, fault
 from models.errors import UserError
 
-AREAS = ("config", "home", "keys", "feeds", "clock", "history", "models", "ledger")
+AREAS = ("config", "home", "keys", "feeds", "alerts", "clock", "history", "models", "ledger")
 FIXES = {
     "config": "Correct that setting, or start again with: fairline init --replace",
     "home": "Point FAIRLINE_HOME at a folder that you can write in.",

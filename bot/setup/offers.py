@@ -1,8 +1,9 @@
-"""The feeds that `init` offers and `doctor` knows the needs of."""
+"""The feeds and services that `init` offers and `doctor` knows the needs of."""
 
 from functools import reduce
 from typing import Any, NamedTuple
 
+from bot.alerts.settings import Slack
 from bot.betfair import settings as betfair
 from bot.config import Config
 from bot.feeds.live import settings as feeds
@@ -71,9 +72,21 @@ OFFERS = {
         results=EVERY,
     ),
 }
+SLACK = Offer(
+    "slack",
+    Slack,
+    "Alerts in Slack",
+    {"quiet_hours": 'such as "22:00-07:00"', "users": "member IDs that may give commands, with SLACK_APP_TOKEN"},
+    ("SLACK_WEBHOOK_URL",),
+)
+TABLES = OFFERS | {"slack": SLACK}
 
 
 def secrets_needed(config: Config) -> dict[str, tuple[str, ...]]:
-    """By feed, for each that is configured."""
-    needs = {name: offer.secrets for name, offer in OFFERS.items() if offer.chosen(config)}
-    return needs | ({"mqtt": (mqtt.PASSWORD,)} if config.mqtt and config.mqtt.username else {})
+    """By feed or service, for each that is configured."""
+    needs = {name: offer.secrets for name, offer in TABLES.items() if offer.chosen(config)}
+    if config.mqtt and config.mqtt.username:
+        needs["mqtt"] += (mqtt.PASSWORD,)
+    if config.slack and config.slack.users:
+        needs["slack"] += ("SLACK_APP_TOKEN",)
+    return needs

@@ -15,7 +15,7 @@ import bot
 from bot.config import Config, load_config
 from bot.feeds.live.secrets import SECRETS_FILE, find_secret
 from bot.home import replacing
-from bot.setup.offers import OFFERS, Offer
+from bot.setup.offers import TABLES, Offer
 from models.errors import UserError
 from models.text import decoded
 
@@ -29,13 +29,13 @@ def profile(mode: str) -> str:
     return (folder / f"{mode}.toml").read_text(encoding="utf-8")
 
 
-def filled(text: str, settings: Mapping[str, object], feeds: Collection[str]) -> str:
+def filled(text: str, settings: Mapping[str, object], chosen: Collection[str]) -> str:
     """`settings` go by dotted name, such as `betting.books`."""
-    for name in feeds:  # a paragraph that shows how to add this feed would only mislead
-        text = re.sub(rf"\n\n(#.*\n)*# \[{re.escape(OFFERS[name].table)}\].*\n(#.*\n)*", "\n", text)
+    for name in chosen:  # a paragraph that shows how to add the table would only mislead
+        text = re.sub(rf"\n\n(#.*\n)*# \[{re.escape(TABLES[name].table)}\].*\n(#.*\n)*", "\n", text)
     tables = _tables(text)
     tables[""] = HEADER.format(secrets=SECRETS_FILE) + re.sub(r"(?m)^# Copy this .*\n", "", tables[""])
-    tables |= {own.table: _new_table(own) for name, own in OFFERS.items() if name in feeds and own.table not in tables}
+    tables |= {own.table: _new_table(own) for name, own in TABLES.items() if name in chosen and own.table not in tables}
     for name, value in settings.items():
         table, _, key = name.rpartition(".")
         tables[table] = _with(tables.get(table, f"\n[{table}]\n"), key, value)

@@ -21,7 +21,7 @@ from bot.ledger.ledger import chosen_place, find_ledger
 from bot.ledger.places import Schema
 from bot.ledger.statement import reading
 from bot.setup.findings import Finding, fault, ok, warning
-from bot.setup.offers import OFFERS, secrets_needed
+from bot.setup.offers import OFFERS, TABLES, secrets_needed
 from bot.venues.funds import require_fit
 from models.errors import UserError
 
@@ -45,17 +45,17 @@ async def feeds(home: Path, config: Config) -> list[Finding]:
 
 
 async def _feed(home: Path, config: Config, name: str) -> Finding:
-    table = f"[{OFFERS[name].table}]"
+    table, area = f"[{TABLES[name].table}]", "feeds" if name in OFFERS else "alerts"
     try:
         async with asyncio.timeout(PATIENCE):
             said = await _ask(home, config, name)
     except _Unfit as error:
-        return fault("feeds", f"{name}: {error}", "`fairline run --live` will not start until that is put right.")
+        return fault(area, f"{name}: {error}", "`fairline run --live` will not start until that is put right.")
     except Exception as error:
         cause = "it did not answer" if isinstance(error, TimeoutError) else describe(error)
         keys = " and ".join([*secrets_needed(config)[name], "the network"])
-        return fault("feeds", f"{name}: {cause}", f"Check {table}, {keys}; or take the table out of the config.")
-    return ok("feeds", f"{name}: {said}")
+        return fault(area, f"{name}: {cause}", f"Check {table}, {keys}; or take the table out of the config.")
+    return ok(area, f"{name}: {said}")
 
 
 async def _ask(home: Path, config: Config, name: str) -> str:
@@ -73,6 +73,10 @@ async def _ask(home: Path, config: Config, name: str) -> str:
                 except UserError as error:
                     raise _Unfit(error) from None
             return said
+    if name == "slack":
+        from bot.alerts.check import check_commands, check_webhook
+
+        return f"{await check_webhook(home, config)}; commands: {await check_commands(home, config)}"
     if name == "mqtt" and config.mqtt:
         from bot.feeds.mqtt.feed import MqttFeed
 

@@ -138,7 +138,11 @@ class MqttFeed:
         waiting[key] = None
         if len(waiting) > BACKLOG:
             del waiting[next(iter(waiting))]
-        await self._hand_over(line, [_score(result, line.now())], stored)
+        try:
+            await self._hand_over(line, [_score(result, line.now())], stored)
+        except Unusable:
+            waiting.pop(key, None)
+            raise
         if repeated and key in waiting:
             raise Unusable("", "not stored yet. If this lasts, check the bot's sports and `fairline names`", "held")
 

@@ -55,7 +55,7 @@ class Bot:
 
     def __init__(self):
         self.reports, self.receipts, self.alerts, self.free = [], [], [], asyncio.Event()
-        self.line = Line(["atp"], self._deliver, now=lambda: NOW)
+        self.line = Line(["atp"], self._deliver, now=lambda: NOW, alert=self.alerts.append)
         self.health = self.line.health
         self.free.set()
 
@@ -68,7 +68,7 @@ class Bot:
 @asynccontextmanager
 async def listening(broker, home, **changes):
     bot = Bot()
-    async with running(supervise(MqttFeed(settings(broker, **changes), home), bot.line, bot.alerts.append, QUICK)):
+    async with running(supervise(MqttFeed(settings(broker, **changes), home), bot.line, QUICK)):
         await until(lambda: bot.health.state is State.UP)
         yield bot
 
@@ -170,7 +170,7 @@ async def test_the_feed_outlives_its_broker(broker, home):
         async with peer(broker) as me:
             await me.send("quotes", QUOTE)
             await until(lambda: bot.reports)
-    assert len(bot.alerts) == 1
+    assert sum("is down" in alert for alert in bot.alerts) == 1
 
 
 async def test_the_example_sender_repeats_a_result_until_it_is_committed(broker, home, tmp_path):

@@ -109,6 +109,13 @@ async def test_the_odds_api_is_checked_for_free_and_tells_the_time(home, monkeyp
     assert "a-wrong-key" not in str(found)
 
 
+async def test_a_slack_secret_that_is_no_webhook_is_a_fault(home, monkeypatch):
+    assert has(await ills(configure(home, "[slack]")), "keys", "fault", "SLACK_WEBHOOK_URL")
+    monkeypatch.setenv("SLACK_WEBHOOK_URL", "xoxb-a-token")
+    assert has(found := await ills(home), "alerts", "fault", "SLACK_WEBHOOK_URL")
+    assert "xoxb-a-token" not in str(found)
+
+
 async def test_a_broker_and_a_database_are_checked(home, broker, postgres, monkeypatch):
     monkeypatch.setenv("DATABASE_PASSWORD", PASSWORD)
     text = 'database = "{}"\n' + PRICE_ONLY + '[mqtt]\nurl = "mqtt://127.0.0.1:{}"'
@@ -134,6 +141,7 @@ async def test_an_account_that_is_unfit_for_real_money_is_a_fault(home, tmp_path
 
         assert await faults('mode = "live"\nbankroll = 10') == ""
         assert "Lower the setting" in await faults('mode = "live"\nbankroll = 1e8')
+        betfair.list_market("Ann Roe", "Bea Poe", datetime.now(UTC) + timedelta(hours=1))
         betfair.delayed = True
         assert "delayed" in await faults('mode = "live"\nbankroll = 10')
         assert await faults('mode = "paper"') == ""

@@ -7,7 +7,7 @@ from msgspec import structs
 from bot.config import load_config
 from bot.feeds.live.secrets import find_secret
 from bot.feeds.live.settings import Feeds
-from bot.setup.offers import OFFERS
+from bot.setup.offers import OFFERS, TABLES
 from bot.setup.profiles import parsed, profile
 from tests.entries import Shell
 
@@ -35,17 +35,31 @@ def test_the_defaults_are_the_profile_with_its_comments(home, shell, mode):
 
 @pytest.mark.parametrize("mode", ["paper", "manual", "live"])
 def test_every_feed_can_be_chosen_and_gets_its_defaults(home, shell, mode):
-    shell.lines("init", "-y", "--mode", mode, "--feeds", ",".join(OFFERS))
+    shell.lines("init", "-y", "--mode", mode, "--feeds", ",".join(OFFERS), "--slack")
     config = load_config(home)
-    assert all(offer.chosen(config) == offer.settings() for offer in OFFERS.values())
+    assert all(offer.chosen(config) == offer.settings() for offer in TABLES.values())
     assert all(structs.astuple(config.feeds)), f"Offer each of {Feeds.__struct_fields__}."
     assert "# [feeds.odds_api]" not in (home / "fairline.toml").read_text()
 
 
 def test_answers_are_taken_as_people_type_them_and_a_bad_one_is_asked_again(home, shell, typing):
     feeds, brokers = "odds-api, MQTT nhl", ("mqtt://me:hunter2@localhost", "mqtts://localhost")
-    typing("real", " Manual", "$", "eur", "0", "£2,500", "Mars", "new york", 'B365, "Zoë\\s" # 1', "x", feeds, *brokers)
-    assert "Fill in ODDS_API_KEY" in shell.lines("init")[1]
+    typing(
+        "real",
+        " Manual",
+        "$",
+        "eur",
+        "0",
+        "£2,500",
+        "Mars",
+        "new york",
+        'B365, "Zoë\\s" # 1',
+        "x",
+        feeds,
+        *brokers,
+        "Y",
+    )
+    assert "Fill in ODDS_API_KEY, SLACK_WEBHOOK_URL in" in shell.lines("init")[1]
     config = load_config(home)
     assert (config.mode, config.currency, config.bankroll, config.timezone) == (
         "manual",
@@ -65,7 +79,7 @@ def test_a_config_is_replaced_only_when_asked_and_is_always_kept(home, shell, ty
     assert "left as it is" in shell.error("init")
     assert (home / "fairline.toml").read_bytes() == mine
     shell.lines("init", "-y", "--replace", "--bankroll", "7")
-    typing("y", *[""] * 6)
+    typing("y", *[""] * 7)
     shell.lines("init")
     assert (home / "fairline.1.old.toml").read_bytes() == mine
     assert (parsed((home / "fairline.2.old.toml").read_text()).bankroll, load_config(home).bankroll) == (7, 1000)
