@@ -4,7 +4,9 @@ from contextlib import aclosing
 import aiohttp
 import pytest
 
+from bot.betfair.exchange import BetfairExchange
 from bot.betfair.session import BetfairError
+from bot.feeds.live.hub import LiveFeeds
 from bot.venues.orders import Cleared, Report, reference
 from strategies.events import Side, Verdict
 from tests.builders import intent
@@ -165,3 +167,20 @@ async def test_delayed_prices_are_flagged_and_take_no_order(rig, sign):
     assert (await rig.exchange.place(intent())).done
     assert not rig.fake.orders
     assert "delayed" in await rig.feed.check()
+
+
+async def test_an_order_finds_its_runner_through_the_names_that_the_feeds_resolved(rig):
+    game = rig.fake.list_market("Bears", "Wolves", rig.soon, "regulation", "NHL")
+    rig.fake.offer(game, {"Bears": (2.2, 2.24), "Wolves": (3.2, 3.25), "The Draw": (4.2, 4.3)})
+    await rig.connect()
+    feeds = LiveFeeds(rig.home, ["hockey"], [rig.feed], rated=False)
+    exchange = BetfairExchange(rig.session, rig.feed, feeds.locate)
+    async with asyncio.timeout(20), aclosing(feeds.events([])) as events:
+        fixture, quotes = await anext(events), await anext(events)
+        assert (fixture.a_name, quotes.books["betfair"]) == ("Bears", {"a": 2.2, "b": 3.2, "draw": 4.2})
+        names = {"match_id": fixture.match_id, "market": quotes.market, "a": fixture.a, "b": fixture.b}
+        for selection in ("a", "b", "draw"):
+            await exchange.place(intent(selection=selection, **names))
+    assert [order.selection for order in rig.fake.orders] == [
+        game.runners[own] for own in ("Bears", "Wolves", "The Draw")
+    ]
