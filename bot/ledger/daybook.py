@@ -22,23 +22,21 @@ NO_BET = -1
 LAYOUT = np.dtype(
     [
         *[("at", "f8"), ("paid_in", "i8"), ("bet", "i4"), ("previous", "i4"), ("ref", "u4"), ("match", "u4")],
-        *[("label", "i4"), ("settles", "?"), ("pending", "?"), ("status", "u1")],
+        *[("label", "i4"), ("month", "i4"), ("settles", "?"), ("pending", "?"), ("status", "u1")],
         *[(name, "i8") for name in ("stake", "risked", "reserved", "profit", "commission")],
         *[(name, "f8") for name in ("odds", "chance", "edge", "clv")],
     ]
 )
-_CASH = (NO_BET, NO_BET, 0, 0, 0, False, False, 0, 0, 0, 0, 0, 0, 1.0, 0.0, 0.0, nan)
+_CASH = (NO_BET, NO_BET, 0, 0, 0, 0, False, False, 0, 0, 0, 0, 0, 0, 1.0, 0.0, 0.0, nan)
 
 
 class Label(NamedTuple):
-    """What bets are grouped by. The year and month are the match's."""
+    """What bets are grouped by."""
 
     sport: str
     league: str
     book: str
     strategy: str
-    year: int
-    month: int
 
 
 @dataclass(frozen=True)
@@ -52,6 +50,7 @@ class Rows:
     ref: Ints  # like `match`, a checksum of the text
     match: Ints
     label: Ints
+    month: Ints  # of the match, counted from January of the year 0
     settles: Mask
     pending: Mask
     status: Ints
@@ -119,12 +118,12 @@ class Daybook:
                 rows.append((event.known_at.timestamp(), event.amount * isinstance(event, Deposit), *_CASH))
                 continue
             if isinstance(event, Intent):
-                day = event.starts_at
-                label = Label(event.sport, event.league, event.book, event.strategy, day.year, day.month)
+                label = Label(event.sport, event.league, event.book, event.strategy)
                 bet, first, previous = Bet(event), row, NO_BET
                 names: tuple[int, ...] = (
                     *(crc32(event.ref.encode()), crc32(event.match_id.encode())),
                     labels.setdefault(label, len(labels)),
+                    12 * event.starts_at.year + event.starts_at.month - 1,
                 )
             else:
                 bet, first, previous, names = bets[event.ref]

@@ -1,13 +1,12 @@
 """What a set of bets adds up to. Backtests and the P&L report take every figure from here."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import Struct, structs
 
-from bot.ledger.daybook import Daybook, Label, Mask, Rows
+from bot.ledger.daybook import Daybook, Mask, Rows
 from bot.reports.luck import Finding, judge
 from models.scoring import Z95, Floats, Ints
 from models.sport import find_sport
@@ -139,9 +138,9 @@ def running_clv(closed: Rows) -> tuple[Floats, Floats]:
     return mean, Z95 * np.sqrt(np.maximum(twice - 2 * mean * once + mean**2 * plain, 0)) / turnover
 
 
-def _season(label: Label) -> str:
-    first_month = _first_month(label.sport)
-    year = label.year - (label.month < first_month)
+def _season(sport: str, month: int) -> str:
+    first_month = _first_month(sport)
+    year = (month + 1 - first_month) // 12
     return str(year) if first_month == 1 else f"{year}/{(year + 1) % 100:02}"
 
 
@@ -155,10 +154,15 @@ def grouped(book: Daybook, bets: Rows, by: str) -> dict[str, Rows]:
     if by == "odds":
         names, codes = list(ODDS_BANDS), np.searchsorted(ODDS_STEPS, bets.odds, "right")
     else:
-        name_of: Callable[[Label], str] = _season if by == "season" else lambda label: getattr(label, by)
-        names = sorted(set(own := [name_of(label) for label in book.labels]))
-        places = {name: place for place, name in enumerate(names)}
-        codes = np.array([places[name] for name in own], int)[bets.label]
+        if by == "season":
+            pairs, kinds = np.unique(bets.month.astype(int) * len(book.labels) + bets.label, return_inverse=True)
+            own = [
+                _season(book.labels[pair % len(book.labels)].sport, pair // len(book.labels)) for pair in pairs.tolist()
+            ]
+        else:
+            own, kinds = [getattr(label, by) for label in book.labels], bets.label
+        names = sorted(set(own))
+        codes = np.array([names.index(name) for name in own], int)[kinds]
     return {names[code]: bets[codes == code] for code in np.flatnonzero(np.bincount(codes))}
 
 
