@@ -1,37 +1,74 @@
 """The commands, and the one place where a user's mistake becomes a message."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from bot.cli.terminal import err
+from bot.cli.catalogue import MODULES, PANELS, epilog
+from bot.cli.terminal import err, out
 from models.errors import UserError
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+YOUNG_OBJECTS = 50_000  # before a collection. At Python's 700, collecting takes a fifth of a short command
 
-# Each is a module here, whose `command` is a function, or a Typer if it has commands of its own.
-COMMANDS = (
-    *("demo", "importing", "train", "tune", "predict", "ratings", "evaluate", "backtest", "simulate"),
-    *("init", "doctor", "alerts", "run", "picks", "status", "dashboard", "pause", "halt", "resume", "names", "replay"),
-    *("report", "why", "bets", "ledger", "reproduce"),
-)
-for module in filter(lambda name: find_spec(f"bot.cli.{name}"), COMMANDS):
-    command, name = import_module(f"bot.cli.{module}").command, module.replace("importing", "import")
+
+def load(name: str) -> Any:
+    command, holder = import_module(f"bot.cli.{MODULES.get(name, name)}").command, typer.Typer()
     if isinstance(command, typer.Typer):
-        app.add_typer(command, name=name)
+        holder.add_typer(command, name=name)
     else:
-        app.command(name)(command)
+        holder.command(name)(command)
+    loaded = typer.main.get_group(holder).commands[name]
+    loaded.epilog = epilog(name)
+    for part, own in getattr(loaded, "commands", {}).items():
+        own.epilog = epilog(name, part)
+    return loaded
+
+
+class _Commands(TyperGroup):
+    """Lists them all from the catalogue, and loads only the one that is asked for."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for panel, summaries in PANELS.items():
+            for name, summary in summaries.items():
+                self.add_command(TyperCommand(name, help=summary, rich_help_panel=panel))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, load(name) if name else None, rest
+
+
+app = typer.Typer(
+    cls=_Commands,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    epilog=epilog(),
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        out.print(f"fairline {version('fairline')}")
+        raise typer.Exit
 
 
 @app.callback()
 def fairline(
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log every order and refusal.")] = False,
     json_logs: Annotated[bool, typer.Option("--json-logs", help="Log as JSON lines.")] = False,
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
 ) -> None:
     """An event-driven betting bot that is honest about its edge."""
     import structlog
@@ -46,6 +83,8 @@ def fairline(
 
 
 def main() -> None:
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # or Python would go through every object once more, just before dropping them all
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell is no reason to stop
     try:

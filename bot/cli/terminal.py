@@ -1,18 +1,20 @@
 """Results go to stdout, progress and logs to stderr. Markup is off, so a name such as `[red]` stays text."""
 
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
 
 import msgspec
 from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 # Control characters in a name could move the cursor or recolour the screen.
 _INERT = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n")}, " ")
+PIPE_CLOSED = 141  # what a shell reports of any tool whose reader has left
+_COUNT = re.compile(r"([\d,]*\d) of ([\d,]*\d)")
 
 
 def inert(text: object) -> str:
@@ -23,6 +25,11 @@ class _Console(Console):
     def render_str(self, text: str, **options: Any) -> Text:
         return super().render_str(inert(text), **options)
 
+    def on_broken_pipe(self) -> NoReturn:
+        with suppress(SystemExit):
+            super().on_broken_pipe()
+        raise SystemExit(PIPE_CLOSED)
+
 
 out = _Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = _Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -32,16 +39,19 @@ PIPE_WIDTH = 240  # a pipe has no width, and a figure must never be cut to fit o
 
 def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]], labels: int = 1) -> None:
     """The first `labels` columns are text, and the rest are figures."""
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(columns))
     for place, column in enumerate(columns):
         table.add_column(Text(column), justify="left" if place < labels else "right", overflow="fold")
     for row in rows:
         table.add_row(*(Text(inert(cell)) for cell in row))
-    if not out.is_terminal:
-        out.width = PIPE_WIDTH
     out.print(title, style="bold")
-    out.print(table, soft_wrap=False)
-    out.print()
+    if out.is_terminal:
+        out.print(table, "", soft_wrap=False)
+    else:
+        lines = out.render_lines(table, out.options.update(width=PIPE_WIDTH), pad=False)
+        out.out(*("".join(part.text for part in line).rstrip() for line in lines), "", sep="\n")
 
 
 def say(sentence: str, style: str = "") -> None:
@@ -50,14 +60,44 @@ def say(sentence: str, style: str = "") -> None:
 
 
 def show_json(data: object) -> None:
-    sys.stdout.buffer.write(msgspec.json.encode(data) + b"\n")  # UTF-8, whatever the locale
+    try:
+        sys.stdout.buffer.write(msgspec.json.encode(data) + b"\n")  # UTF-8, whatever the locale
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        out.on_broken_pipe()
+
+
+class Steps:
+    """Call it with the step in hand. One that counts, such as "Trial 3 of 20", fills the bar that far."""
+
+    def __init__(self, say: Callable[[str], None], fill: Callable[[float | None], None] | None = None) -> None:
+        self._say = say
+        self.fill = fill  # takes the share that is done. None where no bar is shown
+
+    def __call__(self, step: str) -> None:
+        self._say(step)
+        if self.fill and (count := _COUNT.search(step)):
+            begun, total = (int(number.replace(",", "")) for number in count.groups())
+            self.fill((begun - 1) / total if 0 < begun <= total else None)
+        elif self.fill:
+            self.fill(None)
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """Yields a function that names the step in hand: beside a spinner on a terminal, else a line each."""
+def progress(quiet: bool = False) -> Iterator[Steps]:
+    """A bar on a terminal, which pulses while the end is not known. Elsewhere a line a step, unless `quiet`."""
     if not err.is_terminal:
-        yield err.print
+        yield Steps((lambda _: None) if quiet else err.print)
         return
-    with err.status("") as status:
-        yield lambda step: status.update(Text(inert(step)))
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), BarColumn(20), TaskProgressColumn(), TimeElapsedColumn()
+    words = TextColumn("{task.description}", markup=False)
+    with Progress(*columns, words, console=err, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+
+        def fill(share: float | None) -> None:
+            own.total, own.completed = (None, 0) if share is None else (1, min(max(share, 0), 1))
+
+        [own] = bar.tasks
+        yield Steps(lambda step: bar.update(task, description=inert(step)), fill)

@@ -1,10 +1,10 @@
 """A ledger as columns of numbers, which is all that its sums need."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -27,6 +27,7 @@ LAYOUT = np.dtype(
         *[(name, "f8") for name in ("odds", "chance", "edge", "clv")],
     ]
 )
+COLUMNS = LAYOUT.names or ()
 _CASH = (NO_BET, NO_BET, 0, 0, 0, 0, False, False, 0, 0, 0, 0, 0, 0, 1.0, 0.0, 0.0, nan)
 
 
@@ -39,9 +40,11 @@ class Label(NamedTuple):
     strategy: str
 
 
-@dataclass(frozen=True)
 class Rows:
-    """Entries, each with its bet as it stood afterwards. Amounts are in minor units."""
+    """Entries, each with its bet as it stood afterwards. Amounts are in minor units.
+
+    A column is fetched when it is first used, since copying them all would take most of a report's time.
+    """
 
     at: Floats  # seconds since 1970
     paid_in: Ints
@@ -64,13 +67,22 @@ class Rows:
     edge: Floats  # at that probability, before commission
     clv: Floats  # NaN with no close
 
+    def __init__(self, fetch: Callable[[str], NDArray[Any]]) -> None:
+        self._fetch = fetch
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name not in COLUMNS:
+            raise AttributeError(name)
+        column = vars(self)[name] = self._fetch(name)
+        return column
+
     def __len__(self) -> int:
-        return len(self.at)
+        return len(self.status)
 
     def __getitem__(self, chosen: slice | Mask | Ints) -> "Rows":
         if isinstance(chosen, np.ndarray) and chosen.dtype == bool:
             chosen = slice(None) if chosen.all() else np.flatnonzero(chosen)
-        return Rows(*(column[chosen] for column in vars(self).values()))
+        return Rows(lambda name: getattr(self, name)[chosen])
 
     @property
     def decided(self) -> Mask:
@@ -85,16 +97,11 @@ class Rows:
         return np.equal(self.status, STATUSES.index(status)) & (self.stake > 0)
 
 
-def _columns(rows: list[tuple[float, ...]]) -> Rows:
-    table = np.array(rows, LAYOUT)
-    return Rows(**{name: table[name].copy() for name in LAYOUT.names or ()})
-
-
 @dataclass(frozen=True)
 class Daybook:
     """Row `n` is entry `n + 1`."""
 
-    rows: Rows = field(default_factory=lambda: _columns([]))
+    rows: Rows = field(default_factory=lambda: Rows(np.empty(0, LAYOUT).__getitem__))
     labels: tuple[Label, ...] = ()
 
     def __len__(self) -> int:
@@ -132,8 +139,9 @@ class Daybook:
             if row >= start:
                 head = event.known_at.timestamp(), 0, first, previous, *names, isinstance(event, Settlement)
                 rows.append((*head, bet.pending, codes[bet.status], *_figures(bet)))
-        joined = zip(vars(self.rows).values(), vars(_columns(rows)).values(), strict=True)
-        return Daybook(Rows(*map(np.concatenate, joined)), tuple(labels))
+        table = np.array(rows, LAYOUT)
+        joined = {name: np.concatenate([getattr(self.rows, name), table[name]]) for name in COLUMNS}
+        return Daybook(Rows(joined.__getitem__), tuple(labels))
 
     @cached_property
     def times(self) -> Floats:
@@ -149,15 +157,16 @@ class Daybook:
         following = self._following[:since]
         return self.rows[:since][(following >= since) & (following < end)]
 
-    def running(self, values: Ints | Mask, ends: Ints) -> Ints:
+    def running(self, values: Ints | Mask, ends: Ints | slice) -> Ints:
         """The sum of a figure over all bets, after each number of entries in `ends`."""
-        padded = np.append(values, 0)  # where NO_BET points
-        return np.append(0, np.cumsum(padded[:-1] - padded[self.rows.previous]))[ends]
+        padded, sums = np.append(values, 0), np.zeros(len(self) + 1, int)  # NO_BET points at the padding
+        np.subtract(values, padded.take(self.rows.previous), out=sums[1:])
+        return np.cumsum(sums, out=sums)[ends]
 
     @cached_property
     def totals(self) -> Ints:
         """The bankroll, which is cash and open liability, after 0, 1, 2... entries."""
-        profits = self.running(self.rows.profit, np.arange(len(self) + 1))
+        profits = self.running(self.rows.profit, slice(None))
         return np.add(profits, np.append(0, np.cumsum(self.rows.paid_in)))
 
     @cached_property

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from zlib import crc32
 
@@ -13,7 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.home import replacing
 from bot.ledger.database import Use, connect, exists
-from bot.ledger.daybook import LAYOUT, Daybook, Label, Rows
+from bot.ledger.daybook import COLUMNS, LAYOUT, Daybook, Label, Rows
 from bot.ledger.ledger import DAMAGED, DECODERS, WORTH_AN_INDEX
 from bot.ledger.places import Place
 from bot.ledger.tables import cover, entries
@@ -21,14 +22,17 @@ from models.errors import UserError
 from strategies.events import MoneyEvent
 
 FORMAT = f"1 {LAYOUT}"  # raise the number when a column's meaning changes
+WORD = 8  # bytes. Every part of an index is padded to whole words, which NumPy can use where they lie
 AT_ONCE = 10_000  # ids in one query, well within either database's limit
 
 
-class _Index(msgspec.Struct):
+class _Head(msgspec.Struct):
+    """An index is a checksum of the rest, this as a line of JSON, and then each column."""
+
     format: str
     seal: str  # of its last entry, which vouches for all before it
     labels: tuple[Label, ...]
-    columns: dict[str, memoryview]
+    rows: int
 
 
 @dataclass
@@ -100,18 +104,24 @@ async def _seal_of(connection: AsyncConnection, entry: int) -> str:
 
 def _load(path: Path) -> tuple[Daybook, str]:
     """Empty if the file is missing, damaged or another version's."""
-    with suppress(OSError, msgspec.DecodeError):
-        data = memoryview(path.read_bytes())
-        if data[:4] == crc32(data[4:]).to_bytes(4):
-            index = msgspec.msgpack.decode(data[4:], type=_Index)
-            if index.format == FORMAT:
-                columns = {name: np.frombuffer(raw, LAYOUT[name]).copy() for name, raw in index.columns.items()}
-                return Daybook(Rows(**columns), index.labels), index.seal
+    with suppress(OSError, ValueError, msgspec.DecodeError), path.open("rb") as file:
+        data, checksum, line = mmap(file.fileno(), 0, access=ACCESS_READ), file.read(WORD), file.readline()
+        head, place, columns = msgspec.json.decode(line, type=_Head), WORD + _padded(len(line)), {}
+        if head.format == FORMAT and checksum == crc32(memoryview(data)[WORD:]).to_bytes(WORD):
+            for name in COLUMNS:
+                columns[name] = np.frombuffer(data, LAYOUT[name], head.rows, place)
+                place += _padded(columns[name].nbytes)
+            return Daybook(Rows(columns.__getitem__), head.labels), head.seal
     return Daybook(), ""
 
 
 def _save(path: Path, book: Daybook, seal: str) -> None:
-    columns = {name: column.view("u1").data for name, column in vars(book.rows).items()}
-    data = msgspec.msgpack.encode(_Index(FORMAT, seal, book.labels, columns))
+    line = msgspec.json.encode(_Head(FORMAT, seal, book.labels, len(book))) + b"\n"
+    parts = [line, *(getattr(book.rows, name).tobytes() for name in COLUMNS)]
+    data = b"".join(part.ljust(_padded(len(part))) for part in parts)
     with replacing(path) as draft:
-        draft.write_bytes(crc32(data).to_bytes(4) + data)
+        draft.write_bytes(crc32(data).to_bytes(WORD) + data)
+
+
+def _padded(size: int) -> int:
+    return size + -size % WORD
