@@ -26,6 +26,9 @@ class Weights(Struct, frozen=True):
     hours: float = 0.0
 
 
+_NO_WEIGHTS = Weights()
+
+
 class Blend(Struct, frozen=True):
     """For one market and reference. Between two times to start it is a mix of their weights."""
 
@@ -62,20 +65,21 @@ def blended(
     blend = blends.get(blend_key(forecast.market, reference.source)) or blends.get(blend_key(forecast.market, SHARP))
     if blend is None or forecast.doubt:
         return price, f"{alone} ({forecast.doubt})" if blend else alone
-    mix = blend.at(hours)
-    say = min(sum(share * own.model for own, share in mix) / forecast.uncertainty**2, 1.0)
-    market, tilt = (sum(share * getattr(own, name) for own, share in mix) for name in ("market", "tilt"))
-    voices = [(say, forecast.probabilities)] + [
-        (sum(share * own.books.get(book, 0.0) for own, share in mix), view)
-        for book, view in sorted(views.items())
-        if all(abs(view[outcome] - p) <= OUTLIER for outcome, p in price.items())
-    ]
-    weights = {
-        outcome: exp(
-            market * log(p)
-            + tilt * forecast.tilt.get(outcome, 0.0)
-            + sum(weight * log(view[outcome] / p) for weight, view in voices)
-        )
-        for outcome, p in sorted(price.items())
-    }
+    (near, first), (far, second) = (*blend.at(hours), (_NO_WEIGHTS, 0.0))[:2]  # plain loops, as this runs on every tick
+    say = min((first * near.model + second * far.model) / forecast.uncertainty**2, 1.0)
+    market, tilt = first * near.market + second * far.market, first * near.tilt + second * far.tilt
+    voices = [(say, forecast.probabilities)]
+    for book in sorted(views):
+        view = views[book]
+        for outcome, p in price.items():
+            if abs(view[outcome] - p) > OUTLIER:
+                break
+        else:
+            voices.append((first * near.books.get(book, 0.0) + second * far.books.get(book, 0.0), view))
+    weights = {}
+    for outcome, p in sorted(price.items()):
+        pull = 0.0
+        for weight, view in voices:
+            pull += weight * log(view[outcome] / p)
+        weights[outcome] = exp(market * log(p) + tilt * forecast.tilt.get(outcome, 0.0) + pull)
     return normalise(weights), f"the blend with {reference.source}"

@@ -22,6 +22,9 @@ WIDEST_SPREAD = 0.04  # in probability. An exchange with more between back and l
 WIDEST_BACKS = 1.05  # the same for an overround, where only its back prices are known
 
 
+Viewed = dict[str, tuple[Odds, Probabilities | None]]  # by book: a quote's own back prices, and its view
+
+
 class Reference(Struct, frozen=True):
     source: str  # a book, or `exchange` or `consensus`
     probabilities: Probabilities
@@ -54,9 +57,21 @@ def reference(
     return None
 
 
-def views(board: Mapping[str, Odds], lays: Mapping[str, Odds] | None, devig: Devig) -> dict[str, Probabilities]:
-    """Each sound book's fair prices. The sharp book is a source of its own, and these stand for doing without it."""
-    return {book: view for book in board if book not in SHARP_BOOKS and (view := _view(book, board, lays, devig))}
+def views(
+    board: Mapping[str, Odds], lays: Mapping[str, Odds] | None, devig: Devig, known: Viewed | None = None
+) -> dict[str, Probabilities]:
+    """Each sound book's fair prices. The sharp book is a source of its own, and these stand for doing without it.
+
+    A tick moves one book, so `known` keeps the others' from one call to the next.
+    """
+    found, known = {}, {} if known is None else known
+    for book, backs in board.items():
+        if book not in SHARP_BOOKS:
+            if (last := known.get(book)) is None or last[0] is not backs or (lays and book in lays):
+                last = known[book] = backs, _view(book, board, lays, devig)
+            if last[1]:
+                found[book] = last[1]
+    return found
 
 
 def _view(book: str, board: Mapping[str, Odds], lays: Mapping[str, Odds] | None, devig: Devig) -> Probabilities | None:

@@ -11,7 +11,7 @@ from strategies.events import Side
 from strategies.kelly import net_odds
 from strategies.prices import Odds, is_sound
 from strategies.quotes import Quotes
-from strategies.reference import CONSENSUS, Reference, reference, views
+from strategies.reference import CONSENSUS, Reference, Viewed, reference, views
 from strategies.rules import Rules
 
 
@@ -71,6 +71,7 @@ class Opportunity(Struct):
     in_play: bool = False
     doubt: str = ""  # why a feed's prices may be another match's
     unmoved_since: Mapping[str, datetime] = {}  # for books whose latest word only confirmed their prices
+    viewed: Viewed = {}  # kept by the market
     # Worked out when first asked for. Under None is the one that judges every book.
     _references: dict[str | None, Reference | None] = {}
     _fair: dict[str | None, Fair] = {}
@@ -107,7 +108,7 @@ class Opportunity(Struct):
         if forecast is None or forecast.doubt or not self.blends:
             key, blend = judged if found.source == CONSENSUS else None, blended(found, forecast, self.blends)
         else:  # each book has its own weight in a blend, so none need be left out
-            whole, others = self.reference("") or found, views(self.board, self.lays, self.rules.devig)
+            whole, others = self.reference("") or found, views(self.board, self.lays, self.rules.devig, self.viewed)
             hours = (self.fixture.starts_at - self.at).total_seconds() / 3600
             key, blend = None, blended(whole, forecast, self.blends, others, hours)
         self._fair[key] = Fair(*blend)

@@ -15,7 +15,7 @@ from models.events import Fixture, Forecast, Market, Result
 from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
 from strategies.quotes import Coupon, Depth, Quotes
-from strategies.reference import CLOSING_SOURCES, reference
+from strategies.reference import CLOSING_SOURCES, Viewed, reference
 from strategies.strategy import Opportunity, Signal
 
 KEPT = timedelta(days=10)  # after which a match that has ended, or should have, is forgotten
@@ -29,6 +29,7 @@ class OpenMarket(Struct):
     withdrawn_at: dict[str, datetime] = {}  # when a book last suspended, or sent nonsense
     unmoved_since: dict[str, datetime] = {}
     doubts: dict[str, str] = {}  # by source
+    viewed: Viewed = {}
     in_play: bool = False
     refusal: str = ""
     last_look: tuple[Opportunity, Signal] | None = None  # the offer last turned down, for the dashboard

@@ -156,6 +156,7 @@ class Trader:
             in_play=market.in_play,
             doubt="; ".join(market.doubts.values()),
             unmoved_since=market.unmoved_since,
+            viewed=market.viewed,
         )
 
     def _watch_sources(self, now: datetime) -> None:
