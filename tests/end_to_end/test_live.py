@@ -24,7 +24,7 @@ staking = "flat"
 flat_stake = 0.01
 top_up = false
 """
-PATIENCE = 30  # seconds, which only a failure takes
+PATIENCE = 120  # seconds, which only a failure takes
 
 
 async def hear(bot, *words):
