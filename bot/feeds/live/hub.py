@@ -163,8 +163,10 @@ class LiveFeeds:
             self._news.set()
             return
         self._put(events)
-        for score in untaken if len(self._held) < MOST_HELD else ():
+        for score in untaken:
             self._held[source, score.listing.home, score.listing.away, score.listing.starts_at] = score
+        while len(self._held) > MOST_HELD:
+            del self._held[next(iter(self._held))]
         if receipt and not untaken:
             if results := [(own.match_id, own.revision) for own in events if isinstance(own, Result)]:
                 self._promises.append(_Promise(results, receipt))

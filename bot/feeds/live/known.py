@@ -31,7 +31,7 @@ class Meeting(NamedTuple):
     a: str
     b: str
     day: date
-    tournament: str
+    tournament: str  # or league
     row: int | None
 
 

@@ -127,7 +127,11 @@ class Resolver:
             elif surely:
                 rows = [row for row in rows if row.id == match.id or abs(row.day - day) <= DAY]
         else:
-            rows = [row for row in rows if abs(row.day - day) <= MOST_MOVED[match.sport]]
+            host, most = self.pair(match)[0], MOST_MOVED[match.sport]
+            rows = [row for row in rows if abs(row.day - day) <= most]
+            rows = [
+                row for row in rows if abs(row.day - day) <= DAY or _is_same_tie(match, row.a == host, row.tournament)
+            ]
         return min(rows, key=lambda row: abs(row.day - day), default=None)
 
     def is_imported(self, match: Match) -> bool:
@@ -186,6 +190,11 @@ class Resolver:
             if match.sport == sport
             and self._is_due(match, source, listing, isinstance(report, Score))
             and (sides := self._sides(match, listing, fits))
+            and (
+                sport != "soccer"
+                or _is_near(match, source, listing)
+                or _is_same_tie(match, sides[listing.home] == "a", listing.league)
+            )
         ]
         if priced or (isinstance(report, Score) and not links):
             self._hold(
@@ -210,6 +219,9 @@ class Resolver:
             return True
         if match.sport == "hockey":
             return gap <= SAME_DAY
+        if match.ended_at and gap > SAME_ROUND and listing.starts_at > match.ended_at:
+            # A lucky loser can meet the same player the next day. Only another source's late word is of this one.
+            return is_score and source not in match.stories and gap <= 1.5 * DAY
         if not is_tennis(match.sport) or gap <= SAME_ROUND or gap > MOVED:
             return gap <= MOVED
         # Sunday's finalists may meet again on Tuesday, and the one result must not settle the other match.
@@ -311,6 +323,16 @@ class Resolver:
     def _index(self, match: Match) -> None:
         for competitor in {*self.pair(match)}:
             self._by_competitor[competitor].append(match)
+
+
+def _is_near(match: Match, source: str, listing: Listing) -> bool:
+    same_key = bool(listing.key) and match.keys.get(source) == listing.key
+    return same_key or abs(listing.starts_at - match.starts_at) <= SAME_ROUND
+
+
+def _is_same_tie(match: Match, same_host: bool, league: str) -> bool:
+    """Two clubs may meet again within days, but in a cup or at the other ground."""
+    return same_host and division_of(league) in map(division_of, match.leagues)
 
 
 def _sighting(source: str, report: Report) -> tuple[object, ...]:

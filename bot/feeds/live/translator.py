@@ -142,7 +142,7 @@ class Translator:
                 self._unplaced[source, listing.home, listing.away] = prices
             if doubt := self.resolver.ambiguity(listing):
                 reject("ambiguous name", doubt)
-                if doubt not in self._alerted:
+                if doubt not in self._alerted and (link or not listing.rough):
                     self._alerted.add(doubt)
                     faults.append(
                         Fault(**at(now), message=f"{source}: {doubt}, so its match is held. See `fairline names`")

@@ -111,7 +111,7 @@ class Bot:
         return [bet.settlement and str(bet.settlement.verdict) for bet in self.desk.bankroll.bets.values()]
 
     async def until(self, condition):
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(240):  # the ratings may have to be compiled
             while not condition():
                 if self.task.done():
                     self.task.result()
