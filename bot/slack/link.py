@@ -15,6 +15,8 @@ from bot.control.reply import counted
 from bot.control.typed import obey
 from bot.feeds.live.adapter import utc_now
 from bot.modes.services import Bot
+from bot.reports.report import Report
+from bot.reports.slack import blocks
 from bot.slack.listener import Listener, Request
 from bot.slack.messages import Message, split
 from bot.slack.webhook import webhook_url
@@ -64,7 +66,8 @@ class SlackLink:
 
     async def _answer(self, request: Request) -> list[Message]:
         control = Control(self._bot.home, f"{request.user} (Slack)", self._bot.config)
-        return split((await obey(control, unescape(request.text))).text)
+        reply = await obey(control, unescape(request.text))
+        return split(reply.text, blocks(reply.data) if isinstance(reply.data, Report) else ())
 
     def _warn(self, news: str) -> None:
         self._tell(warning(utc_now(), news, "slack"))
