@@ -23,12 +23,11 @@ async def test_a_real_run_tells_slack_of_a_pick_and_a_dead_feed_obeys_it_and_say
         bot = await asyncio.create_subprocess_exec(FAIRLINE, "-v", "run", env=variables, **pipes)
         try:
             await slack.hears("Ashby <!channel> at 2.20 with unibet")
-            await slack.hears("The football_data feed is down")
+            await slack.hears("The football-data feed is down")
             assert "Confirmed #1" in await slack.ask("confirm 1")
         finally:
             bot.send_signal(signal.SIGTERM)
             said = (await bot.communicate())[0].decode()
-            print(said)
     assert bot.returncode == 0
     assert "STOP: Fairline has stopped, with 1 open bet" in slack.text
     assert not slack.refusals
