@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from math import nan
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 from uuid import uuid4
 
 import aiomqtt
@@ -31,7 +31,10 @@ OLDEST = timedelta(days=1)  # of a quote. One that was retained for longer would
 COMPLAINTS_A_SECOND = 10  # to one sender
 RETAINED_WAIT = 0.5  # seconds for the broker to hand over its retained quotes
 BEHIND = "the bot is behind"
-DECODERS = {"quotes": msgspec.json.Decoder(Quotes), "results": msgspec.json.Decoder(Result)}
+DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
+    "quotes": msgspec.json.Decoder(Quotes),
+    "results": msgspec.json.Decoder(Result),
+}
 
 
 class Unusable(Exception):
@@ -222,6 +225,7 @@ def _minor(sizes: dict[str, float]) -> dict[str, int]:
 
 
 def _score(result: Result, now: datetime) -> Score:
-    facts = structs.asdict(result) | {"ended_at": result.ended_at and _past(result.ended_at, now, "ended_at")}
+    facts = structs.asdict(result)
+    facts["ended_at"] = result.ended_at and _past(result.ended_at, now, "ended_at")
     del facts["id"]
     return Score(listing=_listing(facts.pop("match")), **facts)
