@@ -23,6 +23,7 @@ class Alert(Struct, frozen=True, kw_only=True, omit_defaults=True):
     local: bool = False  # for the terminal alone
     expires: datetime | None = None
     pick: str = ""  # the reference of a manual bet that awaits an answer
+    answers: str = ""  # the reference of a bet that now has one
     message: Message | None = None  # what Slack gets, if it is more than a line
 
     @property

@@ -93,7 +93,7 @@ class Narrator:
             label, news = LABELS.get(event.verdict, event.verdict.value), f"{backing(bet.intent)}, {total}"
             return _line(event, label, pretty(bet.profit, "+"), news, _grounds(event))
         if isinstance(event, Fill):
-            return self._filled(event, bet) if event.matched or event.done else None
+            return replace(self._filled(event, bet), answers=event.ref) if event.matched or event.done else None
         return self._picked(event) if self._config.mode == "manual" else None
 
     def _filled(self, fill: Fill, bet: Bet) -> Alert:

@@ -67,6 +67,8 @@ class Outbox:
         box, name = self.contents, _name(alert)
         box.heard = max(box.heard or alert.at, alert.at)
         self._changed.set()
+        if alert.answers:  # a pick that came after its answer might be placed twice
+            box.letters = [letter for letter in box.letters if letter.alert.pick != alert.answers]
         if RANKS[alert.level] < RANKS[self._slack.level] and not alert.message:
             return
         if name and (same := next((letter for letter in box.letters if _name(letter.alert) == name), None)):

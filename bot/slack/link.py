@@ -48,9 +48,11 @@ class SlackLink:
                 tasks.create_task(self.outbox.keep())
                 tasks.create_task(self._listen(live))
                 await asyncio.shield(courier)
-        finally:
-            if live.is_set() and not courier.done():
+        except asyncio.CancelledError:
+            if live.is_set():
                 self._say("urgent", "stop", "Fairline has stopped")
+            raise
+        finally:
             stopping.set()
             await self.outbox.save()
             with suppress(TimeoutError):

@@ -9,12 +9,14 @@ from msgspec import structs
 
 from bot.alerts.alert import Alert, warning
 from bot.alerts.courier import compose
+from bot.alerts.narrator import Narrator
 from bot.alerts.outbox import CAPACITY, Outbox, outbox_path
 from bot.alerts.settings import Slack
 from bot.config import Config, load_config
 from bot.slack.messages import section, split
 from models.errors import UserError
-from tests.builders import START, hour
+from tests.builders import START, Desk, hour, intent
+from tests.entries import amend
 from tests.fakes.slack import flaw, shown, texts
 
 
@@ -86,6 +88,16 @@ def test_quiet_hours_follow_the_users_clock_through_its_change_and_a_pick_goes_s
     outbox.put(structs.replace(line("Abe", pick="m/1", expires=night + timedelta(hours=5)), at=night), night)
     assert not any(post(outbox, night + timedelta(minutes=minute)) for minute in range(600))
     assert post(outbox, night + timedelta(hours=10)) == "[paper] PICK, now too late to place: Abe (Sat 21:00)"
+
+
+def test_a_pick_that_is_answered_while_it_waits_is_never_sent(home):
+    config, desk = structs.replace(config_with(level="warning"), mode="manual"), Desk()
+    outbox = Outbox(home, config)
+    narrator = Narrator(config, lambda alert: outbox.put(alert, START))
+    narrator.follow(desk.core)
+    desk.see(intent(), intent(ref="n/1"), amend())
+    narrator.committed()
+    assert [letter.alert.pick for letter in outbox.ready(hour(1))] == ["n/1"]
 
 
 async def test_slacks_request_to_wait_outlives_a_restart_and_a_damaged_file_stops_nothing(home):
