@@ -151,8 +151,8 @@ def main(seconds: float = 60, rate: float = 200) -> None:
         orders = asyncio.run(trade(Path(home), watch := Stopwatch(ours)))
     print(f"{hardware()}.\n")
     print(
-        f"{len(watch.from_reading):,} simulated quotes in {seconds:g} s, on {MATCHES} matches at {len(BOOKS)} books, led "
-        f"to {orders} orders. Another {len(watch.waiting)} gave way to newer ones in the queue.\n"
+        f"{len(watch.from_reading):,} simulated quotes in {seconds:g} s, on {MATCHES} matches at {len(BOOKS)} books, "
+        f"led to {orders} orders. Another {len(watch.waiting)} gave way to newer ones in the queue.\n"
     )
     print("| To the decision, in ms | Median | p90 | p99 | p99.9 | Worst |\n|---|--:|--:|--:|--:|--:|")
     rows = {"From being read": watch.from_reading, "The same in CPU time": watch.working}

@@ -32,7 +32,8 @@ async def hear(bot, *words):
     left = list(words)
     async with asyncio.timeout(PATIENCE):
         while left:
-            assert (line := (await bot.stdout.readline()).decode()), f"it ended without saying {left}"
+            line = (await bot.stdout.readline()).decode()
+            assert line, f"it ended without saying {left}"
             print(line, end="")
             if word := next((word for word in left if word in line), None):
                 left.remove(word)
