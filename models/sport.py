@@ -78,6 +78,7 @@ class Sport(Protocol):
     markets: tuple[Market, ...]
     models: tuple[str, ...]
     baselines: tuple[str, ...]  # published methods, which need no training of ours
+    zone: str  # where its days begin
     first_month: int  # of a season, when the models are refitted
     details: tuple[str, ...]  # that a user may give about a fixture
     breakdown: str  # what `groups` divides matches by
@@ -124,3 +125,11 @@ def family(name: str) -> str:
 def find_sport(name: str, recipe: bytes | None = None) -> Sport:
     """`recipe` is JSON, in place of the built-in one."""
     return cast(Sport, import_module(f"models.{family(name)}.sport").build(name, recipe))
+
+
+def find_market(sport: Sport, name: str | None) -> Market:
+    """With no name, its main one."""
+    markets = {market.name: market for market in sport.markets}
+    if (found := markets.get((name or sport.market.name).strip().casefold())) is None:
+        raise UserError(f"{sport.name} has no market {name!r}. Choose from: {', '.join(markets)}.")
+    return found

@@ -17,7 +17,7 @@ from models.scoring import Floats
 from models.stack import GNNS, Inputs, Training, scaled
 
 WARM_UP = timedelta(days=90)  # until then the ratings know too little to learn from
-FEWEST_LESSONS = 300
+FEWEST_LESSONS = 200
 FOLDS = 5
 PLENTY = 25_000  # training matches, for which the bag's weight decay is chosen
 STACK_PRIOR = np.array([0.35, 0.55, 0.1])

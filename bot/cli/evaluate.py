@@ -7,7 +7,7 @@ import typer
 from bot.cli.options import First, ForecastCsv, Json, Last, Leagues, Plot, SportName, listed
 from bot.cli.terminal import out, progress, show_json, show_table
 from bot.home import find_home
-from models.errors import UserError
+from models.sport import find_market
 
 if TYPE_CHECKING:
     from bot.reports.quality import Quality, Scores
@@ -37,13 +37,11 @@ def command(
 
     home, period = find_home(), Period(first, last, listed(leagues))
     chosen, wanted = sport_at_home(home, sport, first), listed(models and models.casefold()) or USUAL_MODELS
-    markets = {own.name: own for own in chosen.markets}
-    if (scored := markets.get((market or chosen.market.name).casefold())) is None:
-        raise UserError(f"{sport} has no market {market!r}. Choose from: {', '.join(markets)}.")
+    scored = find_market(chosen, market)
     with progress() as step:
         table = evaluate(home, chosen, store.load(home, sport), period, wanted, scored, step)
     found = quality(table, scored, [season_word(chosen), chosen.breakdown])
-    title = f"{sport}{f' ({scored.name})' * (len(markets) > 1)}, {first} to {last}"
+    title = f"{sport}{f' ({scored.name})' * (len(chosen.markets) > 1)}, {first} to {last}"
     if csv:
         rows = zip(*(table[column].tolist() for column in FORECAST_COLUMNS), strict=True)
         write_csv(csv, FORECAST_COLUMNS, (dict(zip(FORECAST_COLUMNS, row, strict=True)) for row in rows))
@@ -74,14 +72,15 @@ def _show(found: "Quality", title: str, ranked: bool) -> None:
         for tenth, own in tenths.items()
     ]
     show_table("Calibration", ("Favourite at", "Model", "Matches", "Said", "Won"), sorted(buckets), labels=2)
+    if found.unpriced:
+        rows = [_row(*scored, ranked)[:-1] for scored in found.unpriced.items()]
+        show_table("The other matches, which the sharp book did not price", columns[:-1], rows)
     show_table(f"Walk-forward: {title}", columns, [_row(*scored, ranked) for scored in found.overall.items()])
     if MARKET in found.overall:
         out.print(
             "The market is the sharp book's first price, de-vigged proportionally.\n"
             f"The last column is in {'RPS' if ranked else 'log loss'}. ± is a 95% interval, paired by match."
         )
-        if found.unpriced:
-            out.print(f"{found.unpriced:,} matches without its odds are left out of these tables.")
     else:
         out.print("These matches have no sharp book's odds, so there is no market to compare with.")
 

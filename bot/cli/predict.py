@@ -11,6 +11,7 @@ from bot.cli.sports import Asked, pricer, views
 from bot.cli.terminal import err, out, show_json, show_table
 from bot.home import find_home
 from models.errors import UserError
+from models.sport import find_market
 from models.tennis.scoreline import FinalSet
 
 TENNIS, TEAMS = "Tennis", "Soccer and hockey"
@@ -33,6 +34,7 @@ def command(
     score: Annotated[str | None, _option(TENNIS, "Price it in play, from A's side: '6-4 3-2 30-15'.")] = None,
     server: Annotated[str | None, _option(TENNIS, "With --score, who serves next: a, b or a name.")] = None,
     final_set: Annotated[FinalSet | None, _option(TENNIS, ", ".join(FinalSet), "RULE")] = None,
+    market: Annotated[str | None, _option(TEAMS, "For a hockey file: moneyline or regulation.", "M")] = None,
     league: Annotated[str | None, _option(TEAMS, "By default, where the teams last played.", "L")] = None,
     neutral: Annotated[bool, typer.Option("--neutral", help="Neither is at home.", rich_help_panel=TEAMS)] = False,
     rest_a: Annotated[int | None, _option(TEAMS, "Days since A's last match, if it is not imported.", "N")] = None,
@@ -42,7 +44,7 @@ def command(
     options = given(surface=surface, best_of=best_of, score=score, server=server, final_set=final_set)
     options |= given(league=league, neutral=neutral, rest_a=rest_a, rest_b=rest_b)
     if fixtures and not (a or day or options):
-        return _many(sport, fixtures, csv, as_json)
+        return _many(sport, fixtures, market, csv, as_json)
     if fixtures or csv or not (a and b):
         raise UserError("Give two names, or else --fixtures FILE with --csv OUT and no details of one match.")
 
@@ -51,19 +53,20 @@ def command(
     predictor, shown = Predictor(find_home(), sport), views(sport)
     only(options, (*predictor.past.sport.details, *shown.PREVIEW_OPTIONS), sport)
     fixture = predictor.fixture(a, b, day or datetime.now(UTC).date(), options, by_fame=True)
-    if league and league.casefold() != fixture.league.casefold():
-        err.print(f"Taken as a match in {fixture.league}.", style="yellow")
+    find_market(predictor.past.sport, market)  # one match is shown in all of them
     return shown.show_preview(predictor, fixture, Asked(options, as_json))
 
 
-def _many(sport: str, fixtures: Path, csv: Path | None, as_json: bool) -> None:
-    from bot.forecasting.predictor import Predictor, forecast_file
+def _many(sport: str, fixtures: Path, named: str | None, csv: Path | None, as_json: bool) -> None:
+    from bot.forecasting.fixtures_file import forecast_file
+    from bot.forecasting.predictor import Predictor
     from bot.reports.csv_files import FORECAST_COLUMNS, write_csv
 
     if csv and csv.resolve() == fixtures.resolve():
         raise UserError("--csv names the fixtures file, which would be overwritten.")
     predictor = Predictor(find_home(), sport)
-    rows = forecast_file(predictor, fixtures, err.print)
+    market = find_market(predictor.past.sport, named)
+    rows = forecast_file(predictor, fixtures, market, err.print)
     if csv:
         write_csv(csv, FORECAST_COLUMNS, rows)
     if as_json:
@@ -71,7 +74,7 @@ def _many(sport: str, fixtures: Path, csv: Path | None, as_json: bool) -> None:
     elif csv:
         out.print(f"Forecasts written to {csv}: {len(rows):,}")
     else:
-        outcomes, priced = predictor.past.sport.market.outcomes, pricer()
+        outcomes, priced = market.outcomes, pricer()
         lines = [
             (row["date"], row["a"], row["b"], *(priced(cast(float, row[f"p_{side}"]))[1] for side in outcomes))
             for row in rows

@@ -16,11 +16,12 @@ from bot.forecasting.trained import fetch_model, model_path
 from bot.forecasting.walk_forward import WalkForward
 from bot.history.closing import boards
 from bot.history.teams.divisions import from_code
-from bot.history.teams.timing import MOST_MOVED, ZONES, is_called_off
+from bot.history.teams.timing import MOST_MOVED, is_called_off
 from models.errors import UserError
 from models.events import Event, Result, Status
 from models.history import History
 from models.sport import Sport
+from models.teams.events import ZONES
 from strategies.bets import Bet
 from strategies.catalogue import find_strategy
 from strategies.events import Authority, Intent

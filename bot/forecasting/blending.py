@@ -10,7 +10,7 @@ from models.events import Market
 from models.history import History
 from strategies.blend import Blend, Weights, blend_key
 from strategies.blend_fit import FEWEST_MATCHES, Lessons, fit_weights
-from strategies.books import SHARP
+from strategies.reference import CLOSING_SOURCES
 
 HALF_LIFE = timedelta(days=3 * 365)  # markets learn, so an old edge counts for less
 SAME_DAY = 12.0  # hours
@@ -23,7 +23,8 @@ def fit_blends(history: History, market: Market, unseen: pd.DataFrame) -> dict[s
     facts = history.matches[["match_id", "result", "starts_at", "known_at"]]
     forecasts = unseen[unseen["doubt"] == ""].merge(facts[facts["result"].isin(market.outcomes)])
     first, last = (Boards(forecasts, history.prices, market, closing) for closing in (False, True))
-    closes, soon, blends = last.references[SHARP], first.hours < SAME_DAY, {}
+    sharp, exchange = (last.references[source] for source in CLOSING_SOURCES)
+    closes, soon, blends = np.where(np.isnan(sharp), exchange, sharp), first.hours < SAME_DAY, {}
     for source in first.references:
         early, late = (~np.isnan(boards.references[source][:, 0]) for boards in (first, last))
         # Without a later sharp price there is only the result to go by, which would drown those that have one.

@@ -22,6 +22,7 @@ from strategies.reference import SHARP_BOOKS, Reference
 
 BLEND = "blend"
 USUAL_MODELS = ("ensemble", BLEND)
+MOST_UNKNOWN = 0.01
 ODDS = [f"odds_{outcome}" for outcome in OUTCOMES]
 
 Step = Callable[[str], None]
@@ -35,8 +36,13 @@ def evaluate(
     if unknown := [model for model in models if model not in known]:
         raise UserError(f"There is no model {unknown[0]!r}. Choose from: {', '.join(known)}.")
     covered = history.matches[history.matches["headline"] & (history.matches["status"] == Status.COMPLETED)]
-    covered = covered.assign(result=sport.winners(covered, market)).query("result != ''")
+    covered = covered.assign(result=sport.winners(covered, market))
     matches = period.of(covered)
+    if unsettled := int((matches["result"] == "").sum()):
+        if "draw" in market.outcomes and unsettled > MOST_UNKNOWN * len(matches):  # the draws are all among them
+            raise UserError(f"{unsettled:,} of those matches have no regulation score. Add the column `overtime`.")
+        step(f"{unsettled:,} matches are left out, since the history gives them no {market.name} winner")
+        matches = matches[matches["result"] != ""]
     if matches.empty:
         raise period.nothing(f"completed {sport.name} matches to evaluate", covered)
     parts = []

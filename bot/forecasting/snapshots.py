@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from bot.forecasting import files
+from bot.forecasting.schedule import Visits, latest_visits, needs_rest
 from bot.history import store
 from models.errors import UserError
 from models.sport import Sport, State
@@ -29,6 +30,7 @@ class About(msgspec.Struct):
     names: dict[str, str] = {}
     spellings: dict[str, str] = {}
     fame: dict[str, float] = {}  # headline matches, the recent ones counting for more
+    visits: Visits = {}  # each team's last match, and its fixtures
     gazetteer: bytes = b""
 
 
@@ -55,6 +57,7 @@ class Snapshots:
             names=_by_id(competitors["name"]),
             spellings=_by_id(competitors["spellings"]) if "spellings" in competitors else {},
             fame=_by_id(fame.round(2)),
+            visits=latest_visits(history) if needs_rest(self._sport) else {},
             gazetteer=self._sport.gazetteer(matches),
         )
         files.keep(self._path("latest"), state.save(), about)

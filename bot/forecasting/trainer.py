@@ -8,13 +8,14 @@ from bot.forecasting.blending import fit_blends
 from models.errors import UserError
 from models.history import History
 from models.sport import Sport, Study
+from models.stacking import FEWEST_LESSONS
 
 
 def require_history(sport: Sport, history: History, cutoff: datetime) -> None:
     if not sport.can_fit(history, cutoff):
         raise UserError(
             f"There is too little {sport.name} history before {cutoff:%Y-%m-%d} to train on. "
-            "Import at least a season of earlier matches, or start later."
+            f"It takes {FEWEST_LESSONS} matches after the first three months. Import earlier ones, or start later."
         )
 
 

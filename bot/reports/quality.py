@@ -39,7 +39,7 @@ class Quality(Struct):
     overall: dict[str, Scores]
     breakdowns: dict[str, dict[str, dict[str, Scores]]]  # such as "year", then "2021"
     calibration: dict[str, dict[int, Bucket]]  # keys count tenths
-    unpriced: int  # matches left out because the market has no price on them
+    unpriced: dict[str, Scores]  # matches with no price, which a breakdown has only where its group has none at all
 
 
 def quality(table: pd.DataFrame, market: Market, breakdowns: list[str]) -> Quality:
@@ -53,10 +53,14 @@ def quality(table: pd.DataFrame, market: Market, breakdowns: list[str]) -> Quali
         rows = pd.concat([rows, rows.assign(model=MARKET, **fair).drop_duplicates("match_id")])
     return Quality(
         overall=_scores(rows, market),
-        breakdowns={by: {str(key): _scores(own, market) for key, own in rows.groupby(by)} for by in breakdowns},
+        breakdowns={by: _breakdown(rows, table[~table[by].isin(rows[by])], by, market) for by in breakdowns},
         calibration={str(model): _calibration(own, market) for model, own in rows.groupby("model")},
-        unpriced=table["match_id"].nunique() - rows["match_id"].nunique(),
+        unpriced=_scores(table[~priced], market) if priced.any() else {},
     )
+
+
+def _breakdown(rows: pd.DataFrame, unpriced: pd.DataFrame, by: str, market: Market) -> dict[str, dict[str, Scores]]:
+    return {str(key): _scores(own, market) for key, own in pd.concat([rows, unpriced]).groupby(by)}
 
 
 def _arrays(rows: pd.DataFrame, market: Market) -> tuple[Floats, Ints]:

@@ -30,7 +30,7 @@ def _gaps(axes: Axes, groups: dict[str, dict[str, Scores]], colours: dict[str, s
     models = [model for model in colours if model != MARKET]
     for turn, model in enumerate(models):
         for place, scores in enumerate(groups.values()):
-            if own := scores.get(model):
+            if (own := scores.get(model)) and (own.gap is not None or MARKET not in colours):
                 x, y = place + 0.6 * ((turn + 0.5) / len(models) - 0.5), own.log_loss if own.gap is None else own.gap
                 axes.errorbar(x, y, own.gap_margin, fmt="o", capsize=2, linewidth=1, color=colours[model])
     axes.set_xticks(range(len(groups)), list(groups), rotation=90 if len(groups) > 6 else 0)

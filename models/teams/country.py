@@ -20,6 +20,7 @@ MEMORIES = (1.0, 4.0, 15.0, 60.0, 200.0)
 SUMMER = 45.0  # days without a match
 LONGEST_BREAK = 120.0  # a longer one in a whole country is a gap in the history, and nobody's absence
 GONE = 500.0
+QUORUM = 4  # teams
 LATE = 12  # the power of `progress` that marks a season's closing weeks
 
 # A place is a team's or a division's. A team's last match is timed by `clock`, and a division's by `day`.
@@ -85,14 +86,24 @@ def absence(country: Country, match: Record, side: int) -> Absence:
     idle = idle_days(country, team, match.day)
     new, moved = idle > GONE, int(team.tier - match.tier) if team.division != match.division else 0
     size = country.size[0] if new or moved or idle > SUMMER else 0
+    peers = _peers(country, match, side, size, GONE / 2)
+    # After a gap in one division's history, its old members still say how strong it is.
+    founder = len(peers) < QUORUM and country.places[match.division]["length"] > 0
+    if founder:
+        peers = _peers(country, match, side, size, np.inf)
+    return Absence(min(idle, GONE) / YEAR, new, founder, idle > SUMMER, moved, peers)
+
+
+@kernel
+def _peers(country: Country, match: Record, side: int, size: int, longest_idle: float) -> NDArray[np.int64]:
+    """Those who start a division together are not yet each other's, so that none starts below another."""
     peers, count = np.empty(size, np.int64), 0
     for place in range(size):
         peer: Record = country.places[place]
-        # The founders of a division are nobody's peers yet, so that none starts below another.
-        settled = idle_days(country, peer, match.day) < GONE / 2 and peer.matches > 2
-        if settled and peer.division == match.division and place != match.team[side]:
+        settled = peer.matches > 2 and idle_days(country, peer, match.day) < longest_idle
+        if peer.division == match.division and place != match.team[side] and (settled or longest_idle == np.inf):
             peers[count], count = place, count + 1
-    return Absence(min(idle, GONE) / YEAR, new, idle > SUMMER, moved, peers[:count])
+    return peers[:count]
 
 
 @kernel

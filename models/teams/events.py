@@ -15,6 +15,7 @@ MONEYLINE = Market("moneyline", ("a", "b"))  # with overtime and the shootout
 REGULATION = Market("regulation", ("a", "draw", "b"))
 
 MARKETS = {"soccer": (NINETY_MINUTES,), "hockey": (MONEYLINE, REGULATION)}
+ZONES = {"soccer": "Europe/London", "hockey": "America/New_York"}  # where the files' days begin
 
 
 class Billing(Struct, frozen=True, kw_only=True):

@@ -68,8 +68,14 @@ class Gazetteer(Struct):
         if (neutral := _ANSWERS.get(details.get("neutral", "").casefold())) is None:
             raise UserError(f"`neutral` is yes or no, not {details['neutral']!r}.")
         rest = _days(details.get("rest_a", "")), _days(details.get("rest_b", ""))
+        travelled = _days(details.get("travelled_a", "")), _days(details.get("travelled_b", ""))
         billing = Billing(
-            division=league.division, country=league.country, tier=league.tier, neutral=neutral, rest=rest
+            division=league.division,
+            country=league.country,
+            tier=league.tier,
+            neutral=neutral,
+            rest=rest,
+            travelled=travelled,
         )
         return league.code, billing
 

@@ -17,6 +17,7 @@ Floats = NDArray[np.float64]
 PLAY, PRICE, GOALS, DRAWS = range(4)  # two ratings of strength, then two of style
 RATINGS = 4
 WIDEST_WIN = 4.0  # goals; a wider one says no more
+OVERTIME = 0.5  # of one-goal games, which have no regulation score in a file that does not mark it
 DRAW_CURVE = 0.045  # how much less than a three-way logit's share of draws the market leaves a mismatch
 
 
@@ -25,6 +26,7 @@ class Absence(NamedTuple):
 
     years: float
     new: bool  # or gone so long that it might as well be
+    founder: bool  # of a division that is starting again, where being new says nothing
     summer: bool
     moved: int  # tiers up
     peers: NDArray[np.int64]  # the places of its division's teams, where a pull toward them is due
@@ -34,7 +36,7 @@ class Absence(NamedTuple):
 def change(away: Absence, c: Record) -> tuple[float, float, float]:
     """The share of a rating that gives way to its division's mean, the step after that, and the added variance."""
     if away.new:
-        return 1.0, -c.debut, c.debut_spread
+        return 1.0, 0.0 if away.founder else -c.debut, c.debut_spread
     spread = c.drift * away.years + c.summer_spread * away.summer
     if away.moved:
         return min(c.move_pull, 1.0), -c.promoted if away.moved > 0 else c.relegated, spread + c.move_spread
@@ -133,6 +135,11 @@ def margin(match: Record) -> float:
 
 
 @kernel
+def drawn(match: Record) -> float:
+    return OVERTIME if isnan(match.goals[0]) else 1.0 * (match.goals[0] == match.goals[1])
+
+
+@kernel
 def reading(kind: int, match: Record, late: float, c: Record) -> tuple[float, float]:
     """All that the match says of what the rating explains, and the noise in that."""
     sign = signs(kind, match)[0]
@@ -141,7 +148,7 @@ def reading(kind: int, match: Record, late: float, c: Record) -> tuple[float, fl
     elif kind == GOALS:
         played, priced = float(match.goals[0] + match.goals[1]), goals_in(match)
     else:  # around the usual share of draws, a draw reads as 5 more in log-odds than a win
-        played, priced = 5.0 * (match.goals[0] == match.goals[1]) - 1.6, draw_in(match.close)
+        played, priced = 5.0 * drawn(match) - 1.6, draw_in(match.close)
     stats = c.shot_weight * (match.shots[0] + sign * match.shots[1])
     stats += c.target_weight * (match.on_target[0] + sign * match.on_target[1])
     corners = match.corners[0] + sign * match.corners[1]

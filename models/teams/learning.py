@@ -8,7 +8,7 @@ from models.days import YEAR
 from models.kernel import Record, kernel
 from models.learner import Records
 from models.teams import kalman
-from models.teams.country import LATE, MEMORIES, SUMMER, Country, absence, clock, idle_days, new_season, progress
+from models.teams.country import GONE, LATE, MEMORIES, SUMMER, Country, absence, clock, idle_days, new_season, progress
 from models.teams.kalman import DRAWS, GOALS, PRICE, RATINGS, Floats
 
 LOAD_LIFE = 6.0  # days
@@ -126,7 +126,7 @@ def _enter(country: Country, match: Record) -> None:
             team.season, team.played, team.points = division.season, 0, 0
         won, idle = match.won * (1 - 2 * side), idle_days(country, team, match.day)
         team.points += (1 + (won > 0)) if level else 3 * (won > 0)
-        team.played, team.matches = team.played + 1, team.matches + 1
+        team.played, team.matches = team.played + 1, team.matches * (idle <= GONE) + 1
         team.overtime, team.load = level and won != 0, 1 + team.load * exp(-idle / LOAD_LIFE)
         team.trip = (team.trip * (idle < SUMMER) + 1) * side
         team.clock, team.division, team.tier = clock(country, match.day), match.division, match.tier

@@ -14,7 +14,7 @@ from models.saved import Saved
 from models.scoring import Floats
 from models.sport import Search, Sport, Study
 from models.teams.baselines import BASELINES, forecast
-from models.teams.events import MARKETS, MONEYLINE, Billing, Play, TeamFixture, TeamResult
+from models.teams.events import MARKETS, MONEYLINE, REGULATION, ZONES, Billing, Play, TeamFixture, TeamResult
 from models.teams.gazetteer import Gazetteer
 from models.teams.recipe import BUILT_IN, Recipe
 
@@ -34,6 +34,7 @@ class Teams:
     recipe: Recipe
     market: Market
     markets: tuple[Market, ...]
+    zone: str
     models: tuple[str, ...] = ("rating", "price-rating", "linear", "ann", "gnn", "ensemble")
     baselines: tuple[str, ...] = tuple(BASELINES)
     first_month: int = 7
@@ -99,9 +100,10 @@ class Teams:
         rows = result_fields(self.name, matches), winners, facts(matches, Billing), facts(matches, Play)
         for fields, own, billing, play in zip(*rows, strict=True):
             found = {market.name: winner for market, winner in zip(self.markets, own, strict=True) if winner}
-            yield TeamResult(**fields, winners=found, billing=billing, play=play)
+            undecided = (REGULATION.name,) if MONEYLINE.name in found and REGULATION.name not in found else ()
+            yield TeamResult(**fields, winners=found, undecided=undecided, billing=billing, play=play)
 
 
 def build(name: str, recipe: bytes | None) -> Sport:
     chosen = msgspec.json.decode(recipe, type=Recipe) if recipe else BUILT_IN[name]
-    return Teams(name, chosen, MARKETS[name][0], MARKETS[name])
+    return Teams(name, chosen, MARKETS[name][0], MARKETS[name], ZONES[name])

@@ -58,11 +58,11 @@ def _division(state: TeamState, number: int, division: int) -> dict[int, Rating]
     }
 
 
-def standings(state: TeamState, names: Mapping[str, str], at: datetime) -> dict[str, list[Standing]]:
-    """By division, for those that played in the past year, strongest first."""
+def standings(state: TeamState, names: Mapping[str, str], since: datetime) -> dict[str, list[Standing]]:
+    """By division, for those that have played `since`, strongest first."""
     tables = {}
     for number, country in enumerate(state.tables.countries):
-        for division in np.flatnonzero(country.places["day"] > days(at) - YEAR).tolist():
+        for division in np.flatnonzero(country.places["day"] > max(days(since), 0)).tolist():
             ratings = _division(state, number, division).items()
             table = [Standing(names[state.roster.name(number, team)], rating) for team, rating in ratings]
             tables[state.roster.name(number, division)] = sorted(table, key=lambda row: -row.rating.strength)

@@ -17,6 +17,7 @@ from models.stacking import Target, cross_fit, fit_stack, forecast_table, lesson
 from models.teams import records
 from models.teams.ensemble import Ensemble, Slate, by_outcome, draw_terms, with_draws
 from models.teams.events import MARKETS
+from models.teams.kalman import OVERTIME
 from models.teams.recipe import Recipe
 from models.teams.state import TeamState
 
@@ -93,17 +94,18 @@ def winners(played: Records, price_share: float, weight: Floats) -> Target:
 
 def _draws(played: Records, price_share: float, weight: Floats) -> Target:
     goals, price = played["goals"], chances(_log_odds(played["close"])[1])
-    drawn = goals[:, 0] == goals[:, 1]
+    drawn = np.where(np.isnan(goals[:, 0]), OVERTIME, goals[:, 0] == goals[:, 1])
     share = drawn + _say(played, price_share, price) * np.nan_to_num(price - drawn)
-    return Target(share, weight * ~np.isnan(goals).any(axis=1))
+    return Target(share, weight)
 
 
 def _in_time(played: Records, lead: Floats, weight: Floats) -> Floats:
     """Overtime is nearer a coin toss, so the log-odds of a win in regulation are so many times those of any win."""
-    margin = np.nan_to_num(played["goals"][:, 0] - played["goals"][:, 1])
-    if not played["won"][margin == 0].any():
+    margin = played["goals"][:, 0] - played["goals"][:, 1]
+    in_time = np.where(np.isnan(margin), 1 - OVERTIME, margin != 0)
+    if not played["won"][in_time < 1].any():
         return np.ones(1)
-    return fit_logistic(lead[:, None], 1.0 * (margin > 0), weight * (margin != 0), np.full(1, 1.2), 100.0)
+    return fit_logistic(lead[:, None], (played["won"] > 0).astype(float), weight * in_time, np.full(1, 1.2), 100.0)
 
 
 def _log_odds(price: np.ndarray) -> tuple[Floats, Floats]:

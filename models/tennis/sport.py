@@ -32,6 +32,7 @@ class Tennis:
     markets: tuple[Market, ...] = (MATCH,)
     models: tuple[str, ...] = MODELS
     baselines: tuple[str, ...] = ()
+    zone: str = "UTC"
     first_month: int = 1
     details: tuple[str, ...] = ("surface", "best_of")
     breakdown: str = "surface"

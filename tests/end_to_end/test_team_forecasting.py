@@ -1,8 +1,12 @@
 import json
+from datetime import date
 
 import pandas as pd
 import pytest
 
+from bot.forecasting.fixtures_file import forecast_file
+from bot.forecasting.predictor import Predictor
+from models.teams.events import REGULATION
 from tests.commands import fairline
 
 SOCCER = ("--sport", "soccer")
@@ -66,3 +70,14 @@ def test_the_backtest_stakes_on_the_blend_that_evaluate_scores_and_beats_the_clo
 )
 def test_a_mistake_gets_one_clear_message(trained, arguments, message):
     assert message in fairline(trained, *arguments, *SOCCER, ok=False).stderr
+
+
+def test_a_hockey_file_knows_who_plays_two_nights_running(leagues_home, tmp_path):
+    fairline(leagues_home, "train", "--sport", "hockey")
+    games, predictor = tmp_path / "games.csv", Predictor(leagues_home, "hockey")
+    games.write_text("Date,HomeTeam,AwayTeam\n2022-05-20,Corby,Dunby\n2022-05-19,Ashby,Corby")
+    rows = forecast_file(predictor, games, REGULATION, print)
+    assert [(row["a"], row["p_draw"] > 0.1) for row in rows] == [("Corby", True), ("Ashby", True)]
+    billing = predictor.fixture("Corby", "Dunby", date(2022, 5, 20), {}).billing
+    assert (billing.rest, billing.travelled[0]) == ((1, 57), 1)  # the last round was on 24 March
+    assert predictor.fixture("Corby", "Dunby", date(2021, 10, 6), {}).billing.rest == (1, 1)

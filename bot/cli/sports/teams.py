@@ -39,8 +39,10 @@ def show_preview(predictor: Predictor, fixture: TeamFixture, asked: Asked) -> No
 
 def show_standings(past: Past, moment: datetime, top: int | None, asked: Asked) -> None:
     gazetteer, day = Gazetteer.read(past.about.gazetteer), (moment - timedelta(days=1)).date()
-    tables = standings(cast(TeamState, past.state_at(moment)), past.about.names, moment)
-    if typed := asked.options.get("league"):
+    typed = asked.options.get("league")  # which is shown as it last stood, however long ago
+    since = past.about.began if typed else moment - timedelta(days=365)
+    tables = standings(cast(TeamState, past.state_at(moment)), past.about.names, since)
+    if typed:
         wanted = {gazetteer.named(league.strip()).division for league in typed.split(",")}
         tables = {division: table for division, table in tables.items() if division in wanted}
     if not tables:
@@ -54,7 +56,7 @@ def show_standings(past: Past, moment: datetime, top: int | None, asked: Asked) 
         for league, table in shown.items()
         for place, own in enumerate(table, 1)
     ]
-    show_table(f"{past.sport.name} ratings, {day}", ("League", "", "Team", *FIGURES), rows, labels=3)
+    show_table(f"{past.sport.name} ratings, from results up to {day}", ("League", "", "Team", *FIGURES), rows, labels=3)
     return out.print(MEANING + (" --league shows a whole table." if most == FEW and not top else ""))
 
 

@@ -10,9 +10,9 @@ from bot.history.sources import Source
 from bot.history.teams import rows
 from bot.history.teams.divisions import country_code
 from bot.history.teams.market import AVERAGE, OUTCOMES, PINNACLE_STALE_FROM, Moment, first_line, odds_column
-from bot.history.teams.timing import ZONES, kick_offs
+from bot.history.teams.timing import kick_offs
 from bot.tables import Table, find_tables
-from models.teams.events import NINETY_MINUTES
+from models.teams.events import NINETY_MINUTES, ZONES
 from strategies.books import book_name
 
 # The columns of the home team, the away team, and what shows the layout.

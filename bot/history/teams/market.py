@@ -105,9 +105,10 @@ class Odds:
 
     def views(self) -> dict[str, pd.Series]:
         """The close is the sharp books', else the others', else the sharp books' earlier price, else the others'."""
-        exchanges = [odds for book, odds in self._boards[Moment.CLOSING, self._market].items() if book in EXCHANGES]
-        sharp = fair(self._first([*self._sharp(Moment.CLOSING), *exchanges]))
-        opening = fair(self._first(self._sharp(Moment.EARLIER, Moment.ON_THE_DAY)))
+        sharp, opening = (
+            fair(self._first([*self._sharp(*moments), *self._exchanges(*moments)]))
+            for moments in ([Moment.CLOSING], [Moment.EARLIER, Moment.ON_THE_DAY])
+        )
         closing, on_the_day, earlier = (self._crowd(self._boards[moment, self._market]) for moment in reversed(Moment))
         chances = {"opening": opening, "close": self._first([sharp, closing, opening, on_the_day, earlier])}
         published = dict(zip(self._market.outcomes, self._published.T, strict=True))
@@ -118,6 +119,10 @@ class Odds:
         )
 
         return {name: self._spread(values) for name, values in views.items()}
+
+    def _exchanges(self, *moments: Moment) -> list[np.ndarray]:
+        boards = (self._boards[moment, self._market] for moment in moments)
+        return [odds for board in boards for book, odds in board.items() if book in EXCHANGES]
 
     def _spread(self, values: np.ndarray) -> pd.Series:
         """Over all the matches, with or without odds."""

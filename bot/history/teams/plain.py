@@ -8,10 +8,10 @@ from bot.history.sources import Source
 from bot.history.teams import rows
 from bot.history.teams.divisions import Division, country_code, division, from_code
 from bot.history.teams.market import Moment, odds_column
-from bot.history.teams.timing import ZONES, kick_offs
+from bot.history.teams.timing import kick_offs
 from bot.tables import find_tables
 from models.errors import UserError
-from models.teams.events import MONEYLINE, NINETY_MINUTES, REGULATION
+from models.teams.events import MONEYLINE, NINETY_MINUTES, REGULATION, ZONES
 from strategies.books import book_name
 
 UNNAMED_BOOK = "book"
@@ -86,7 +86,10 @@ def _odds(cells: Cells, hockey: "pd.Series[bool]") -> dict[str, pd.Series]:
         odds = {outcome: rows.odds(cells, f"{prefix}_{heading}") for outcome, heading in _HEADINGS.items()}
         three_way = pd.Series(cells.table.filled(f"{prefix}_draw"))
         cells.note("Odds dropped, rows kept: soccer needs the draw's too", ~hockey & ~three_way & odds["a"].notna())
-        markets = {NINETY_MINUTES: ~hockey, MONEYLINE: hockey & ~three_way, REGULATION: hockey & three_way}
+        # Every draw is a one-goal game, so without those a backtest would see only the bets that could not lose to one.
+        blind = hockey & three_way & pd.Series(cells.table.filled("home_goals")) & (not cells.table.has("overtime"))
+        cells.note("Regulation odds dropped, rows kept: no column overtime", blind)
+        markets = {NINETY_MINUTES: ~hockey, MONEYLINE: hockey & ~three_way, REGULATION: hockey & three_way & ~blind}
         for market, where in markets.items():
             for book in books[where & odds["a"].notna()].unique():
                 for outcome in market.outcomes:

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from bot.history.reading import Cells
+from models.teams.events import ZONES
 
-ZONES = {"soccer": "Europe/London", "hockey": "America/New_York"}
 SECOND, HOUR, DAY = pd.Timedelta(seconds=1), pd.Timedelta(hours=1), pd.Timedelta(days=1)
 LONGEST_MATCH = 3 * HOUR
 LONGEST_BREAK = 45 * DAY  # within a season. Results after a longer one may be of the next, and prove nothing

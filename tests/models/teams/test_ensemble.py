@@ -9,11 +9,13 @@ from msgspec import structs
 from bot.forecasting.evaluation import evaluate
 from bot.forecasting.trainer import Trainer
 from bot.history import store
+from bot.history.importer import import_paths
 from bot.period import Period
 from bot.reports.quality import quality
+from models.errors import UserError
 from models.sport import find_sport
 from models.teams.events import MONEYLINE, REGULATION
-from tests.leagues import CUTOFF, mirrored
+from tests.leagues import CUTOFF, mirrored, write_hockey, write_soccer
 from tests.tennis import state_after
 
 SOCCER, HOCKEY = find_sport("soccer"), find_sport("hockey")
@@ -112,3 +114,26 @@ def test_tuning_scores_the_ratings_that_forecasts_use(soccer):
     deaf = structs.replace(SOCCER.recipe, ratings=(play, structs.replace(price, price_noise=50.0), *styles))
     assert search.losses(SOCCER.recipe, matches).mean() < search.losses(deaf, matches).mean()
     assert {"ratings.0.drift", "ratings.1.price_noise"} <= set(search.ranges(SOCCER.recipe))
+
+
+def test_hockey_that_does_not_mark_overtime_still_expects_draws_and_is_not_scored_on_them(home, tmp_path):
+    games = pd.read_csv(write_hockey(tmp_path / "all.csv")).drop(columns="overtime")
+    games.assign(odds_home=2.4, odds_draw=4.0, odds_away=2.6).to_csv(tmp_path / "final.csv", index=False)
+    import_paths(home, [tmp_path / "final.csv"])
+    history = store.load(home, "hockey")
+    assert history.prices.empty
+    with pytest.raises(UserError, match="no regulation score"):
+        forecasts(home, history, HOCKEY, ["ensemble"], REGULATION)
+    study = HOCKEY.study(history)
+    table = study.forecasts(study.fit(CUTOFF)[0], history.matches["match_id"][-100:].tolist(), REGULATION)
+    assert table["draw"].mean() == pytest.approx(0.21, abs=0.05)
+    assert {own.undecided for own in HOCKEY.results(history.matches)} == {(), ("regulation",)}
+
+
+def test_an_exchange_teaches_the_tilt_and_the_blend_where_there_is_no_pinnacle(home, tmp_path):
+    path = write_soccer(tmp_path / "soccer.csv")
+    path.write_text(path.read_text().replace(",PS", ",BFE"))
+    import_paths(home, [path])
+    history = store.load(home, "soccer")
+    assert history.matches["opening_a"].notna().mean() > 0.9
+    assert "bet365" in Trainer(SOCCER, history).train(CUTOFF).blends["90 minutes/exchange"].by_time[-1].books

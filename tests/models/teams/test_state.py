@@ -125,3 +125,18 @@ def test_an_unknown_country_is_described_and_leaves_no_trace(results):
     features = state.describe("x", "y", Billing(country="Nowhere"), results[50].known_at)[1]
     assert np.isfinite(figures(features)).all()
     assert state.save() == before
+
+
+def test_a_division_that_returns_after_a_gap_keeps_its_level(results):
+    missing = [own for own in results if own.billing.tier == 2 and 2019 <= (own.known_at - timedelta(180)).year <= 2020]
+    gone = {own.match_id for own in missing}
+    state, last = SOCCER.new_state(), missing[-1].known_at
+    errors = []
+    for result in (own for own in results if own.match_id not in gone):
+        if result.billing.tier == 2 and last < result.known_at < last + timedelta(170):
+            said = state.describe(result.a, result.b, result.billing, result.known_at)[1].settings["price_rating"][0]
+            errors.append(abs(said - np.log(result.play.close[0] / result.play.close[1])))
+        state.learn(result)
+    assert len(errors) >= 12
+    assert np.mean(errors[:6]) < 0.8
+    assert np.mean(errors[-6:]) < 0.5
