@@ -13,7 +13,7 @@ from bot.feeds.live.tournaments import Calendar
 from bot.history import store
 from bot.history.names import Names, akin, given_first, words
 from bot.history.teams.divisions import from_code
-from bot.history.teams.names import SEPARATOR, Fit, TeamNames, core, fit, key
+from bot.history.teams.names import SEPARATOR, Fit, TeamNames, core, fit, key, nicknamed
 from models.rows import columns
 from models.sport import find_sport
 
@@ -96,7 +96,7 @@ class Known:
     def _is_only_a_part(self, name: str, team: str) -> bool:
         """Paris FC is not Paris SG, though it is all that a history without it can offer."""
         ways = {fit(core(name), core(own)) for own in self._spelt(team, self.names[team])} - {None}
-        return self.sport == "soccer" and ways == {Fit.PART} and key(name) not in self._aliases
+        return self.sport == "soccer" and ways == {Fit.PART} and key(name) not in self._aliases and not nicknamed(name)
 
     def _spelt(self, competitor: str, called: str) -> list[str]:
         return [own for own in (called, *self._spellings.get(competitor, "").split(SEPARATOR)) if words(own)]
@@ -119,7 +119,7 @@ class Known:
         last = matches["known_at"].groupby(matches["league" if tennis else "division"]).max()
         self.reached = dict(zip(last.index.tolist(), last.dt.to_pydatetime().tolist(), strict=True))
         if tennis:
-            self.calendar = Calendar.of(lately)
+            self.calendar = Calendar.of(matches)
         else:
             self._spellings = dict(zip(competitors.index.tolist(), competitors["spellings"].tolist(), strict=True))
             self.gazetteer = find_sport(self.sport).gazetteer(matches)

@@ -39,8 +39,8 @@ class Calendar:
     def of(cls, matches: "pd.DataFrame") -> "Calendar":
         """Team ties are left out, since each has its own court."""
         drawn = matches[~matches["qualifying"].astype(bool) & (matches["level"] != Level.TEAM)]
-        last = drawn.assign(year=drawn["known_at"].dt.year).drop_duplicates(
-            ["tournament", "level", "year"], keep="last"
+        last = drawn.assign(month=drawn["known_at"].dt.month).drop_duplicates(
+            ["tournament", "level", "month"], keep="last"
         )
         rows = columns(last, "tournament", "known_at", "surface", "indoor", "level", "best_of")
         return cls(
@@ -62,7 +62,12 @@ class Calendar:
                 minor = "challenger" in name.casefold()
                 return max(
                     in_season,
-                    key=lambda own: (len(own.place), (own.billing.level < Level.TOUR) == minor, own.ended),
+                    key=lambda own: (
+                        (own.billing.level < Level.TOUR) == minor,
+                        own.ended.year,
+                        len(own.place),
+                        own.ended,
+                    ),
                 ).billing
         return None
 

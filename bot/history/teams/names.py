@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from bot.history.names import Words, words
 from bot.history.teams.divisions import from_code
+from bot.history.teams.nicknames import NICKNAMES
 
 SEPARATOR = "|"  # between a team's spellings in `History.competitors`
 
@@ -27,11 +28,6 @@ _SHORT_FORMS = {
     "saint": "st",
 }
 _SHORT_FORMS |= {"munchen": "munich", "cologne": "koln", "mk": "milton keynes", "ny": "new york", "la": "los angeles"}
-# Famous clubs whose usual names cannot be worked out from those in the files.
-_NICKNAMES = {"spurs": "tottenham", "wolverhampton": "wolves", "wolverhampton wanderers": "wolves", "habs": "canadiens"}
-_NICKNAMES |= {"barca": "barcelona", "atletico madrid": "ath madrid", "athletic": "ath bilbao", "juve": "juventus"}
-_NICKNAMES |= {"inter milan": "inter", "internazionale": "inter", "psg": "paris sg", "paris st germain": "paris sg"}
-_NICKNAMES |= {"gladbach": "mgladbach", "sporting cp": "sp lisbon"}
 FORMS, STYLES = frozenset(_FORMS.split()), frozenset(_STYLES.split())
 RESERVES = frozenset(("b", "ii", "2", "u21", "u23", "reserves", "women", "w"))
 
@@ -55,6 +51,13 @@ def core(name: str) -> Words:
         _SHORT_FORMS.get(word, word) for word in parts if word not in FORMS and not (word.isdigit() and len(word) > 1)
     )
     return spelt.split() or parts
+
+
+_NICKNAMES = {" ".join(core(nickname)): name for nickname, name in NICKNAMES.items()}
+
+
+def nicknamed(name: str) -> str | None:
+    return _NICKNAMES.get(" ".join(core(name)))
 
 
 def fit(typed: Words, known: Words) -> Fit | None:
@@ -95,7 +98,7 @@ class TeamNames:
         prefix = f"{from_code(league).country.lower()}-"
         among = [entry for entry in self._spellings if entry[0].startswith(prefix)] or self._spellings
         how, found = _closest(typed, among)
-        if how != Fit.EXACT and (meant := _NICKNAMES.get(" ".join(core(typed)))):
+        if how != Fit.EXACT and (meant := nicknamed(typed)):
             found = _closest(meant, among)[1] or found
         if how == Fit.EXACT:  # the plain name belongs to one team, and a namesake's ends with its country
             return [team for team in found if not self._names[team].endswith(")")] or found
@@ -107,7 +110,12 @@ class TeamNames:
 
         spelt = [" ".join(parts) for _, _, parts in self._spellings]
         near = process.extract(" ".join(core(typed)), spelt, scorer=fuzz.WRatio, limit=4 * limit, score_cutoff=75)
-        return list(dict.fromkeys(self._spellings[place][0] for _, _, place in near))[:limit]
+        whole = key(typed)  # Manchester is more likely Man City than Chester
+        cut = [
+            team for team, _, parts in self._spellings if parts[1:] and len(parts[0]) > 2 and whole.startswith(parts[0])
+        ]
+        found = [self._spellings[place][0] for _, _, place in near]
+        return list(dict.fromkeys(cut + found if len(core(typed)) == 1 else found))[:limit]
 
 
 def _closest(typed: str, spellings: Sequence[tuple[str, str, Words]]) -> tuple[Fit | None, list[str]]:

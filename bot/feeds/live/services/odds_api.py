@@ -27,6 +27,7 @@ SCORES_COST, SCORES_DAYS = 2, 3
 JUMP = 0.12  # in a player's chance. A lost set moves it twice as far, and news before play seldom as much
 JUMP_WITHIN, JUMP_BEFORE = 1.5 * HOUR, 6 * HOUR
 SPENT = "The Odds API's credits for this month are spent"
+LOW = "The Odds API has under a tenth of this month's credits left, so its prices come less often"
 
 _BOOKS = {"onexbet": "1xbet", "betfair_sb": "betfairsportsbook", "betfair_ex": "betfair", "betfair_ex_au": "betfair"}
 
@@ -79,8 +80,10 @@ class League:
     chances: dict[str, list[tuple[datetime, float]]] = field(default_factory=dict)  # of one player, by game
 
     def listing(self, game: Game) -> Listing:
-        sides = {"home": game.home_team, "away": game.away_team}
-        return Listing(sport=self.sport, **sides, starts_at=game.commence_time, key=game.id, league=self.name)
+        home, away = game.home_team, game.away_team
+        return Listing(
+            sport=self.sport, home=home, away=away, starts_at=game.commence_time, key=game.id, league=self.name
+        )
 
 
 class Feed(Poller[OddsApi]):
@@ -97,7 +100,7 @@ class Feed(Poller[OddsApi]):
         self._leagues: dict[str, League] = {}
         self._listed_at: datetime | None = None
         self._charged: float | None = None
-        self._spent = False
+        self._warning = ""
 
     async def probe(self) -> str:
         await self.fetch(self._url, list)
@@ -131,10 +134,15 @@ class Feed(Poller[OddsApi]):
             if due and budget.allows(self._cost, now):
                 query = {where: ",".join(getattr(settings, where)), "markets": "h2h", "oddsFormat": "decimal"}
                 await line.send(*_prices(await self._buy(league, "odds", self._cost, line, **query), league, line))
-        left, was_spent = budget.left(now), self._spent
-        self._spent, line.health.note = left < self._cost, f"{left:,.0f} credits left"
-        if self._spent and not was_spent:
-            line.alert(f"{SPENT}, so it gives no prices until the 1st")
+        left, warned = budget.left(now), self._warning
+        line.health.note = f"{left:,.0f} credits left"
+        self._warning = (
+            f"{SPENT}, so it gives no prices until the 1st"
+            if left < self._cost
+            else LOW * (left < settings.monthly_credits / 10)
+        )
+        if self._warning not in ("", warned):
+            line.alert(self._warning)
 
     def _is_due(self, last: datetime | None, polls: float, now: datetime) -> bool:
         return polls < inf and (

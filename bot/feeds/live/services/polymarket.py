@@ -109,7 +109,7 @@ class Feed(Poller[Polymarket]):
 
 def game_of(event: Event, sport: str, league: str, line: Line) -> Game | None:
     """With no `sport` it is tennis, whose tour is in the slug. Soccer has a yes-or-no market for each outcome."""
-    sport, tokens = sport or event.slug.partition("-")[0], {}
+    sport, tokens = sport or event.slug.partition("-")[0], dict[str, tuple[str, Market]]()
     markets = list(each((own for own in event.markets if own.get("sportsMarketType") == "moneyline"), Market, line))
     if not markets or sport not in line.sports or "-doubles-" in event.slug:
         return None

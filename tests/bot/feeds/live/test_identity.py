@@ -14,6 +14,7 @@ from bot.feeds.live.reports import DRAW, Place, Prices, Score
 from bot.history import store
 from bot.history.importer import import_paths
 from bot.history.names import load_aliases
+from bot.history.teams.names import TeamNames
 from models.errors import UserError
 from models.events import Fixture, Result
 from models.tennis.events import Surface
@@ -146,6 +147,15 @@ async def test_an_unknown_name_is_bet_on_prices_alone_and_never_rated(home, cloc
     assert bot.said(Fixture)[0].doubt == "Ashbee Rovers is not in the history"
     assert (bot.verdicts, bot.result.rated) == (["won"], False)
     assert "fairline names add 'Ashbee Rovers' Ashby" in names()
+
+
+def test_the_services_long_names_find_the_files_short_ones():
+    index = TeamNames({name: name for name in ("Brighton", "Espanol", "Barcelona", "Man City", "Chester")}, {})
+    assert [index.find(name) for name in ("Brighton & Hove Albion FC", "RCD Espanyol de Barcelona")] == [
+        ["Brighton"],
+        ["Espanol"],
+    ]
+    assert index.suggest("Manchester")[0] == "Man City"
 
 
 async def test_a_result_under_unknown_names_waits_for_its_aliases(home, clock):

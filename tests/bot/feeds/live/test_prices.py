@@ -142,6 +142,13 @@ async def test_restarts_cannot_spend_the_month_in_an_hour(home, clock, fake):
     assert fake.used == 6  # five and a half days' share, and a tenth
 
 
+async def test_low_credits_get_one_alert(home, clock, fake):
+    fake.add("soccer", "Ashby", "Corfe", **SOCCER)
+    fake.credits = 50
+    _, alerts = await poll_through(home, fake, clock, HOUR / 60, 3, monthly_credits=500)
+    assert ["under a tenth" in alert for alert in alerts] == [True]
+
+
 async def test_credits_spent_elsewhere_stop_the_calls_with_one_alert(home, clock, fake):
     fake.add("soccer", "Ashby", "Corfe", **SOCCER)
     fake.credits = 1
