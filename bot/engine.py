@@ -148,11 +148,7 @@ class Engine:
 
     async def _obey(self, stop: Stop | None, now: datetime) -> None:
         self._stop = stop
-        if stop is None:
-            self._log.warning("Betting may go on again")
-            return await self.see(Halt(**at(now), on=False))
-        self._log.warning(f"{'Betting is paused' if stop.until else 'The kill switch is on'}, so no bet is placed")
-        return await self.see(Halt(**at(now), on=True, by=stop.by, until=stop.until))
+        await self.see(Halt(**at(now), on=True, by=stop.by, until=stop.until) if stop else Halt(**at(now), on=False))
 
     async def _pump(self, feed: Feed) -> None:
         try:

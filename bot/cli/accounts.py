@@ -38,7 +38,8 @@ def order(home: Path, config: "Config", kind: type["Command"], note: str, **deta
 
     from bot.control.control import at_terminal
 
-    return asyncio.run(at_terminal(home, config).order(kind, note, **details))
+    asyncio.run(at_terminal(home, config).order(kind, note, **details))
+    return read(home, config)
 
 
 def tell(command: Callable[["Control"], Coroutine[Any, Any, "Reply[object]"]], as_json: bool) -> None:

@@ -1,19 +1,24 @@
 """Bets as the operator refers to them: by their number in the ledger."""
 
 from datetime import datetime
+from pathlib import Path
 
+import numpy as np
 from msgspec import Struct
 
 from bot.config import Config
 from bot.control.reply import Reply, counted
+from bot.ledger.index import Reading, open_daybook
+from bot.ledger.ledger import find_ledger
 from models.errors import UserError
 from strategies.bankroll import Bankroll
 from strategies.bets import Bet
 from strategies.events import backing
-from strategies.money import MINOR, pretty
+from strategies.money import MINOR
 from strategies.odds import show_odds
 
 LINES = 20
+TO_CONFIRM = "to confirm"
 
 
 class Slip(Struct, frozen=True, kw_only=True):
@@ -39,7 +44,7 @@ class Slip(Struct, frozen=True, kw_only=True):
 
 
 def slip_of(number: int, bet: Bet, config: Config) -> Slip:
-    intent, waiting = bet.intent, "to confirm" if config.mode == "manual" else "matching"
+    intent, waiting = bet.intent, TO_CONFIRM if config.mode == "manual" else "matching"
     return Slip(
         number=number,
         ref=intent.ref,
@@ -61,6 +66,23 @@ def slip_of(number: int, bet: Bet, config: Config) -> Slip:
     )
 
 
+async def read_slip(home: Path, config: Config, typed: str) -> Slip:
+    async with open_daybook(find_ledger(home, config.mode)) as reading:
+        bankroll = Bankroll(await reading.events(range(len(reading.book))))
+    return slip_of(*find_bet(bankroll, typed), config)
+
+
+async def latest_slips(reading: Reading, config: Config, most: int = 0) -> list[Slip]:
+    """Every open bet, and the last `most` that were matched. No other bet's entries are read."""
+    book = reading.book
+    bets = (bets := book.standing(len(book)))[np.argsort(bets.bet)]
+    wanted = bets.reserved > 0
+    wanted[np.flatnonzero(bets.stake)[::-1][:most]] = True
+    events = await reading.events(np.flatnonzero(np.isin(book.rows.bet, bets.bet[wanted])).tolist())
+    numbered = zip((np.flatnonzero(wanted) + 1).tolist(), Bankroll(events).bets.values(), strict=True)
+    return [slip_of(number, bet, config) for number, bet in numbered]
+
+
 def find_bet(bankroll: Bankroll, typed: str) -> tuple[int, Bet]:
     name = typed.strip().removeprefix("#")
     for number, (ref, bet) in enumerate(bankroll.bets.items(), 1):
@@ -69,11 +91,14 @@ def find_bet(bankroll: Bankroll, typed: str) -> tuple[int, Bet]:
     raise UserError(f"There is no bet {typed!r}. `fairline bets` lists them by number.")
 
 
-def open_bets(bankroll: Bankroll, config: Config) -> Reply[list[Slip]]:
-    slips = [slip_of(number, bet, config) for number, bet in enumerate(bankroll.bets.values(), 1) if bet.reserved]
+async def open_bets(home: Path, config: Config) -> Reply[list[Slip]]:
+    async with open_daybook(find_ledger(home, config.mode)) as reading:
+        slips = await latest_slips(reading, config)
     if not slips:
         return Reply(slips, "There are no open bets.")
-    heading = f"{counted(len(slips), 'open bet')}, risking {pretty(bankroll.liability)} {config.currency}"
+    heading = (
+        f"{counted(len(slips), 'open bet')}, risking {sum(slip.liability for slip in slips):,.2f} {config.currency}"
+    )
     heading += f". The last {LINES}:" if len(slips) > LINES else ":"
     return Reply(slips, "\n".join([heading, *map(in_words, slips[-LINES:])]))
 

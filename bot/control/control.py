@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from bot.config import Config
     from bot.control.bets import Slip
     from bot.control.money import Status
+    from bot.control.reader import Reader
     from bot.control.why import Why
     from bot.core.commands import Command
-    from bot.ledger.statement import Statement
     from bot.reports.report import Report
 
 Found = TypeVar("Found")
@@ -36,15 +36,16 @@ LONGEST_NOTE = 500
 
 
 class Control:
-    """`by` says who and through what, as in "ann (Slack)". A running bot passes its `config`.
+    """`by` says who and through what, as in "ann (Slack)". A running bot passes its `config` and a `reader`.
 
     A command that cannot be done raises `UserError`. Those that change something are logged.
     """
 
-    def __init__(self, home: Path, by: str, config: "Config | None" = None) -> None:
+    def __init__(self, home: Path, by: str, config: "Config | None" = None, reader: "Reader | None" = None) -> None:
         self.home = home
         self.by = by
         self._config = config
+        self._aside = reader or _in_a_thread
 
     @property
     def config(self) -> "Config":
@@ -63,23 +64,23 @@ class Control:
     async def status(self) -> Reply["Status"]:
         from bot.control.money import status
 
-        return await aside(status, self.home, self.config, self.health().data)
+        return await self._aside(status, self.home, self.config, self.health().data)
 
     async def open_bets(self) -> Reply[list["Slip"]]:
         from bot.control.bets import open_bets
 
-        return open_bets((await self._read()).bankroll, self.config)
+        return await self._aside(open_bets, self.home, self.config)
 
     async def pnl(self, day: date | None = None) -> Reply["Report"]:
         """By default, of the day that the ledger has reached."""
         from bot.control.money import pnl
 
-        return await aside(pnl, self.home, self.config, day)
+        return await self._aside(pnl, self.home, self.config, day)
 
     async def why(self, match: str, day: date | None = None, backtested: bool = False) -> Reply["Why"]:
         from bot.control.why import explain
 
-        return await aside(explain, self.home, self.config, match, day, backtested)
+        return await self._aside(explain, self.home, self.config, match, day, backtested)
 
     async def pause(self, length: timedelta = USUAL_PAUSE) -> Reply[Stop | None]:
         with logged(self.home, self.by, f"pause {length / timedelta(minutes=1):g}m"):
@@ -104,42 +105,39 @@ class Control:
         self, bet: str, stake: str | None = None, odds: str | None = None, note: str = ""
     ) -> Reply["Slip"]:
         """A manual bet was placed: as suggested, or at this stake and these odds. All are as typed."""
-        from bot.control.bets import find_bet, in_words, slip_of
+        from bot.control.bets import TO_CONFIRM, in_words, read_slip
         from bot.core.commands import Amend
         from strategies.money import read_amount
         from strategies.odds import read_odds
 
         config = self.config
         amount, price = read_amount(stake) if stake else None, read_odds(odds, config.odds_format) if odds else None
-        number, found = find_bet((await self._read()).bankroll, bet)
-        if config.mode != "manual" or not found.pending:
-            raise UserError(f"Bet {number} is not waiting to be confirmed. `fairline bets amend` corrects a bet.")
-        after = await self.order(Amend, note, ref=found.intent.ref, stake=amount, odds=price)
-        slip = slip_of(number, after.bankroll.bets[found.intent.ref], config)
-        return Reply(slip, f"Confirmed {in_words(slip)}." if slip.stake else f"Declined #{number} ({slip.match}).")
+        slip = await self._aside(read_slip, self.home, config, bet)
+        if slip.status != TO_CONFIRM:
+            raise UserError(f"Bet {slip.number} is not waiting to be confirmed. `fairline bets amend` corrects a bet.")
+        await self.order(Amend, note, ref=slip.ref, stake=amount, odds=price, first=True)
+        slip = await self._aside(read_slip, self.home, config, slip.ref)
+        text = f"Confirmed {in_words(slip)}." if slip.stake else f"Declined #{slip.number} ({slip.match})."
+        return Reply(slip, text)
 
     async def decline(self, bet: str, note: str = "") -> Reply["Slip"]:
         """A manual bet was not placed, so its stake is free again."""
         return await self.confirm(bet, "0", note=note)
 
-    async def order(self, kind: type["Command"], note: str = "", **details: Any) -> "Statement":
-        """Any command that moves money. Gives the ledger as it then stands."""
+    async def order(self, kind: type["Command"], note: str = "", **details: Any) -> None:
+        """Any command that moves money. Returns once it is in the ledger."""
         from bot.events import at
         from bot.ledger.teller import instruct
+        from strategies.money import pretty
 
         if len(note) > LONGEST_NOTE:
             raise UserError(f"A note can have {LONGEST_NOTE} characters at most.")
         note = " ".join(note.encode(errors="replace").decode().split())
         command = kind(**at(datetime.now(UTC)), id=uuid4().hex[:16], by=self.by, note=note, **details)
-        said = (f"{name}={value}" for name, value in details.items() if value is not None)
+        given = {name: value for name, value in details.items() if not isinstance(value, bool | None)}
+        said = (f"{name}={pretty(value) if isinstance(value, int) else value}" for name, value in given.items())
         with logged(self.home, self.by, " ".join([kind.__name__.lower(), *said])):
             await instruct(self.home, self.config, command)
-        return await self._read()
-
-    async def _read(self) -> "Statement":
-        from bot.ledger.statement import read_ledger
-
-        return await aside(read_ledger, self.home, self.config.currency, self.config.mode)
 
     @property
     def _zone(self) -> tzinfo:
@@ -159,6 +157,5 @@ def at_terminal(home: Path, config: "Config | None" = None) -> Control:
         return Control(home, "the CLI", config)
 
 
-async def aside(read: Callable[..., Coroutine[Any, Any, Found]], *arguments: object) -> Found:
-    """Off the bot's own loop, since a long ledger takes seconds to read."""
+async def _in_a_thread(read: Callable[..., Coroutine[Any, Any, Found]], *arguments: object) -> Found:
     return await asyncio.to_thread(lambda: asyncio.run(read(*arguments)))

@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct
 
 from bot.control.pulse import SILENT_AFTER, Pulse, read_pulse
+from bot.control.reply import counted
 from bot.kill_switch import Stop, stop_in_force
 
 
@@ -35,12 +36,12 @@ def health_in(home: Path, zone: tzinfo) -> Health:
     if pulse is None or not _is_running(home):
         ended = f" It ended without warning after {clock(pulse.at, zone)}." if pulse else ""
         return Health(State.STOPPED, f"No bot is running.{ended} {stopped(stop, zone)}".strip(), False, stop, None)
-    if datetime.now(UTC) - pulse.at > SILENT_AFTER:
-        return Health(State.STUCK, f"The bot has not answered since {clock(pulse.at, zone)}.", False, stop, pulse)
     return health_of(pulse, stop, zone)
 
 
 def health_of(pulse: Pulse, stop: Stop | None, zone: tzinfo) -> Health:
+    if datetime.now(UTC) - pulse.at > SILENT_AFTER:
+        return Health(State.STUCK, f"The bot has not answered since {clock(pulse.at, zone)}.", False, stop, pulse)
     down = [feed.name for feed in pulse.feeds if feed.state == "down"]
     trouble = f"Down: {', '.join(down)}." if down else ""
     if stop:
@@ -50,7 +51,7 @@ def health_of(pulse: Pulse, stop: Stop | None, zone: tzinfo) -> Health:
     elif down:
         state, summary = State.DEGRADED, f"The bot is running, but not every feed is. {trouble}"
     else:
-        state, summary = State.BETTING, f"The bot is running, with {pulse.markets:,} markets open."
+        state, summary = State.BETTING, f"The bot is running, and following {counted(pulse.markets, 'market')}."
     return Health(state, summary.strip(), True, stop, pulse)
 
 

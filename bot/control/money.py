@@ -38,6 +38,7 @@ async def status(home: Path, config: Config, health: Health) -> Reply[Status]:
         f"The {config.mode} bankroll is {so_far.bankroll:,.2f} {so_far.currency}, with {pretty(liability)} "
         f"at risk in {counted(len(unsettled), 'open bet')}" + (f", {pending} to confirm." if pending else "."),
         *([f"{so_far.profit:+,.2f} from {counted(so_far.bets, 'bet')}: ROI {so_far.roi}."] if so_far.roi else []),
+        so_far.luck,
     ]
     found = Status(
         health=health,

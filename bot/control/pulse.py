@@ -26,10 +26,10 @@ class Pulse(Struct, frozen=True, kw_only=True):
     mode: str
     strategy: str
     reached: datetime | None = None  # the bot's own time, which in a playback is long ago
+    real_time: bool = True
     waiting_for: str = ""  # why it has stopped betting by itself
     markets: int = 0
     feeds: list[FeedHealth] = []
-    dashboard: str = ""  # its address, without the token
 
 
 def read_pulse(home: Path) -> Pulse | None:

@@ -45,6 +45,7 @@ class Amend(BetCommand, frozen=True, kw_only=True):
 
     stake: int | None = None
     odds: float | None = None
+    first: bool = False  # it answers a suggestion, and must not overwrite an earlier answer
 
 
 class Answer(Event, frozen=True, kw_only=True):
@@ -102,6 +103,8 @@ def _amended(command: Amend, bet: Bet) -> Iterator[Fill]:
     if stake * odds > LARGEST_RETURN:
         raise UserError("That stake and those odds come to more than any book pays.")
     if bet.pending or (stake, odds) != (bet.stake, bet.odds):
+        if command.first and not bet.pending:
+            raise UserError("That bet has just been answered. `fairline bets amend` corrects it.")
         revision = bet.fill.revision + 1 if bet.fill else 1
         yield Fill(
             **at(command.known_at), ref=command.ref, matched=stake, odds=odds, revision=revision, note=command.note

@@ -18,8 +18,26 @@ def mqtt(bot: Bot) -> Service | None:
     return Publisher(bot.config, bot.home)
 
 
+def heartbeat(bot: Bot) -> Service:
+    from bot.control.heartbeat import Heartbeat
+
+    return Heartbeat(bot)
+
+
+def dashboard(bot: Bot) -> Service | None:
+    if not bot.config.dashboard.enabled:
+        return None
+    from bot.cli.terminal import err
+    from bot.web.server import Server
+
+    # Never the token: this may be going to a log.
+    return Server(bot, lambda address: err.print(f"The dashboard is at {address}. `fairline dashboard` lets you in."))
+
+
 SERVICES: tuple[Builder, ...] = (
     alerts,
     mqtt,
+    heartbeat,
+    dashboard,
     # One to a line.
 )

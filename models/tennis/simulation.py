@@ -82,13 +82,15 @@ class _Tour:
             return play, int(self.random.integers(2)), Status.RETIRED
         return play, int(sets[1] > sets[0]), Status.COMPLETED
 
-    def prices(self, match: dict[str, Any], truth: float) -> Iterator[dict[str, Any]]:
-        market = np.log(truth / (1 - truth)) + self.random.normal(0, MARKET_ERROR)
+    def prices(self, match: dict[str, Any], truth: float, closes: bool) -> Iterator[dict[str, Any]]:
+        fair = np.log(truth / (1 - truth))
+        market = fair + self.random.normal(0, MARKET_ERROR)
         match["close"] = 1 / (1 + np.exp(-market))
-        for book, (margin, error) in BOOKS.items():
-            p = 1 / (1 + np.exp(-market - self.random.normal(0, error)))
+        views = [(book, "opens_at", market + self.random.normal(0, error)) for book, (_, error) in BOOKS.items()]
+        for book, moment, view in views + [("pinnacle", "starts_at", (market + fair) / 2)] * closes:
+            p, margin = 1 / (1 + np.exp(-view)), BOOKS[book][0]
             odds_a, odds_b = (max(round(1 / (side + margin / 2), 2), 1.01) for side in (p, 1 - p))
-            yield {"match_id": match["match_id"], "market": MATCH.name, "book": book, "at": match["opens_at"]} | {
+            yield {"match_id": match["match_id"], "market": MATCH.name, "book": book, "at": match[moment]} | {
                 "odds_a": odds_a,
                 "odds_draw": np.nan,
                 "odds_b": odds_b,
@@ -115,14 +117,15 @@ def _row(day: datetime, a: int, b: int, winner: int, status: Status, billing: Bi
     return row
 
 
-def simulate_tour(years: range, seed: int = 0, sport: str = "atp") -> History:
+def simulate_tour(years: range, seed: int = 0, sport: str = "atp", closes: bool = False) -> History:
+    """With `closes`, the sharp book also has a closing price, which has shed half of the market's error."""
     random = np.random.default_rng(seed)
     tour = _Tour(random, random.normal(0, 0.018, PLAYERS), random.normal(0, 0.007, (PLAYERS, len(Surface))))
     matches, prices = [], list[dict[str, Any]]()
     for year, week in product(years, range(WEEKS)):
         tour.skills = 0.995 * tour.skills + random.normal(0, 0.0018, PLAYERS)
         for match, truth in tour.tournament(datetime.fromisocalendar(year, week + 2, 1).replace(tzinfo=UTC), week):
-            prices += tour.prices(match, truth)
+            prices += tour.prices(match, truth, closes)
             matches.append(match)
     names = {f"sim-{player}": f"Player {player + 1:02}" for player in range(PLAYERS)}
     table = pd.DataFrame(matches).sort_values(["known_at", "match_id"], ignore_index=True)

@@ -127,9 +127,9 @@ def test_the_kill_switch_reaches_a_running_bot_and_outlasts_it(home, tour):
     with running(*run, "--from", "2022-01-11") as bot:
         wait_for(bot.stdout, " BET ")
         assert "Betting is halted" in output("halt")
-        wait_for(bot.stderr, "The kill switch is on")
+        wait_for(bot.stdout, "Betting is halted")
     placed = len(ledger(home).bets)
-    assert "The kill switch is on" in fairline(*run, "--to", "2022-06-30", *FLAT_OUT).stderr
+    assert "Betting is halted" in output(*run, "--to", "2022-06-30", *FLAT_OUT)
     assert [bet.settled for bet in ledger(home).bets] == [True] * placed
     assert "may resume" in output("resume")
     output(*run, "--to", "2022-07-31", *FLAT_OUT)
