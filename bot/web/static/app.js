@@ -54,7 +54,7 @@ function refresh() {
 }
 
 function door(reason) {
-  const field = h("input", { type: "password", autocomplete: "current-password", required: true });
+  const field = h("input", { type: "password", autocomplete: "off", required: true });
   const onsubmit = (event) => {
     event.preventDefault();
     useToken(field.value);

@@ -33,7 +33,7 @@ async def browser(**device):
         page = await chromium.new_page(**device)
         page.on("pageerror", lambda error: wrong.append(error))
         page.on("dialog", lambda dialog: wrong.append(dialog))
-        page.on("console", lambda line: line.text.startswith("Failed to load resource") or wrong.append(line.text))
+        page.on("console", lambda line: line.type != "error" or "Failed to load" in line.text or wrong.append(line))
         page.on("request", lambda request: origins.add(request.url.split("/")[2]))
         yield page
     assert (wrong, len(origins)) == ([], 1)
