@@ -16,6 +16,7 @@ from bot.feeds.live.settings import Feeds, Seconds
 from bot.feeds.mqtt.settings import Mqtt
 from bot.jobs.settings import Jobs
 from bot.ledger.places import database_url
+from bot.settings import tidied
 from bot.web.settings import Dashboard
 from models.errors import UserError
 from models.sport import family
@@ -115,7 +116,7 @@ def with_options(config: Config, **options: object) -> Config:
 def _checked(settings: dict[str, Any], folder: Path) -> Config:
     """`folder` is where the path of a strategy's file starts from."""
     try:
-        config = msgspec.convert(settings, Config, strict=False)
+        config = msgspec.convert(tidied(settings, Config), Config, strict=False)
         ZoneInfo(config.timezone)
     except msgspec.ValidationError as error:
         raise UserError(f"A setting is wrong: {str(error).replace('$.', '')}.") from error

@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, tzinfo
 from models.events import Fixture, Market
 from strategies.bets import Bet
 from strategies.books import Terms
+from strategies.curve import Curve
 from strategies.events import POOL, Deposit, Fill, Intent, MoneyEvent, Settlement, Transfer
 from strategies.money import commission_on
 
@@ -28,9 +29,7 @@ class Bankroll:
         self.accounts: set[str] = set()  # the books that have one
         self.balances: Counter[str] = Counter()
         self.total = 0  # cash and open liability
-        # The total after each moment at which it moved, scaled so that no later deposit or withdrawal moves it.
-        self.curve: list[tuple[datetime, int]] = []
-        self._scale = 1.0
+        self.path = Curve()
         self._zone = zone
         self._moves: set[str] = set()
         self._by_match: dict[str, list[str]] = {}
@@ -38,6 +37,11 @@ class Bankroll:
         self._profits: defaultdict[date, int] = defaultdict(int)
         for event in events:
             self.book(event)
+
+    @property
+    def curve(self) -> list[tuple[datetime, int]]:
+        """The total after each moment at which it moved, scaled so that no later deposit or withdrawal moves it."""
+        return self.path.points
 
     @property
     def liability(self) -> int:
@@ -109,10 +113,12 @@ class Bankroll:
             return {cash_at(move.source): -move.amount, cash_at(move.target): move.amount}
         self.accounts |= {move.book} - {POOL}
         self.total += move.amount
-        if len(self.curve) <= 1 and not self.bets:
-            self.curve[:] = [(move.known_at, self.total)]
-        elif self.total > 0 and self.curve and self.curve[-1][1] > 0:
-            self._scale = self.curve[-1][1] / self.total
+        if not self.bets:
+            self.path.open(move.known_at, self.total)
+        elif move.amount < 0:
+            self.path.on_withdrawal(self.capital)
+        elif move.new_peak:
+            self.path.restart(move.known_at, self.total)
         return {cash_at(move.book): move.amount, CAPITAL: -move.amount}
 
     def _move_bet(self, event: Intent | Fill | Settlement) -> Postings | None:
@@ -133,23 +139,22 @@ class Bankroll:
                 self._risked[self._day(new.intent.known_at)] += more
             return {cash_at(new.account): -held, RESERVED: held}
         profit, commission = new.profit - old.profit, new.commission - old.commission
-        self._realise(profit, event.known_at)
+        self._realise(ref, profit, event.known_at)
         won = profit + commission
         return {cash_at(new.account): profit - held, RESERVED: held, WINNINGS: -won, COMMISSION: commission}
 
     def _open(self, bet: Bet) -> Postings:
         intent, risked = bet.intent, bet.risked
         self.bets[intent.ref] = self.open[intent.ref] = bet
+        self.path.on_bet(intent.ref)
         self._by_match.setdefault(intent.match_id, []).append(intent.ref)
         self._risked[self._day(intent.known_at)] += risked
         return {cash_at(bet.account): -risked, RESERVED: risked}
 
-    def _realise(self, profit: int, moment: datetime) -> None:
+    def _realise(self, ref: str, profit: int, moment: datetime) -> None:
+        self.path.on_profit(moment, ref, profit, self.total, self.capital)
         self.total += profit
         self._profits[self._day(moment)] += profit
-        if len(self.curve) > 1 and self.curve[-1][0] == moment:
-            self.curve.pop()  # bets settled together have no order, and so no drawdown between them
-        self.curve.append((moment, round(self.total * self._scale)))
 
     def _day(self, moment: datetime) -> date:
         return moment.astimezone(self._zone).date()

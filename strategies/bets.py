@@ -27,7 +27,7 @@ class Bet(Struct, frozen=True, gc=False):
     @property
     def unmatched(self) -> int:
         """The stake that may yet be matched."""
-        return self.intent.stake - self.stake if self.pending else 0
+        return max(self.intent.stake - self.stake, 0) if self.pending else 0
 
     @property
     def risked(self) -> int:

@@ -21,6 +21,7 @@ class Deposit(Event, frozen=True, kw_only=True):
     amount: int
     book: str = POOL
     note: str = ""
+    new_peak: bool = False  # the user accepts the losses so far, and drawdown is measured from here
 
 
 class Transfer(Event, frozen=True, kw_only=True):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from math import floor
+from contextlib import suppress
+from math import floor, isfinite
 
 from models.errors import UserError
 from strategies.events import Side
@@ -10,6 +11,7 @@ from strategies.events import Side
 MINOR = 100
 # A comma is a thousands mark before three digits, and a decimal one before fewer.
 _AMOUNT = re.compile(r"[£$€]? ?([1-9]\d{0,2}(?:,\d{3}){1,3}(?!,)|\d{1,12}|(?=\.\d))(?:[.,](\d{0,2}))?", re.ASCII)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?")
 
 
 def to_minor(amount: float) -> int:
@@ -21,6 +23,17 @@ def read_amount(text: str) -> int:
     if not (found := _AMOUNT.fullmatch(text.strip())):
         raise UserError(f"{text!r} is not an amount. Write it as 25 or 1250.50.")
     return int(found[1].replace(",", "") or 0) * MINOR + int((found[2] or "").ljust(2, "0"))
+
+
+def read_number(text: str) -> float:
+    """As typed: 0.02, 0,02, 2% or 10,000."""
+    typed = text.strip()
+    digits = typed.removesuffix("%").rstrip()
+    digits = digits.replace(",", "" if _THOUSANDS.fullmatch(digits) else ".")
+    with suppress(ValueError):
+        if isfinite(number := float(f"{digits}e-2" if typed.endswith("%") else digits)):
+            return number
+    raise UserError(f"{text!r} is not a number. Write it as 0.02 or 2%.")
 
 
 def round_down(minor: float) -> int:

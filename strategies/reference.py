@@ -48,7 +48,7 @@ def reference(
     """
     for source in sources:
         if source == CONSENSUS:
-            if agreed := _consensus([view for book, view in views(board, lays, devig).items() if book != judged]):
+            if agreed := consensus([view for book, view in views(board, lays, devig).items() if book != judged]):
                 return Reference(source, agreed)
             continue
         for book in books_behind(source):
@@ -58,7 +58,11 @@ def reference(
 
 
 def views(
-    board: Mapping[str, Odds], lays: Mapping[str, Odds] | None, devig: Devig, known: Viewed | None = None
+    board: Mapping[str, Odds],
+    lays: Mapping[str, Odds] | None,
+    devig: Devig,
+    known: Viewed | None = None,
+    without: Sequence[str] = SHARP_BOOKS,
 ) -> dict[str, Probabilities]:
     """Each sound book's fair prices. The sharp book is a source of its own, and these stand for doing without it.
 
@@ -66,7 +70,7 @@ def views(
     """
     found, known = {}, {} if known is None else known
     for book, backs in board.items():
-        if book not in SHARP_BOOKS:
+        if book not in without:
             if (last := known.get(book)) is None or last[0] is not backs or (lays and book in lays):
                 last = known[book] = backs, _view(book, board, lays, devig)
             if last[1]:
@@ -86,7 +90,7 @@ def _view(book: str, board: Mapping[str, Odds], lays: Mapping[str, Odds] | None,
     return None if book in EXCHANGES and overround(backs) > WIDEST_BACKS else DEVIG[devig](backs)
 
 
-def _consensus(views: list[Probabilities]) -> Probabilities | None:
+def consensus(views: list[Probabilities]) -> Probabilities | None:
     """The mean of the books near their median."""
     if not views:
         return None

@@ -40,6 +40,8 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     min_odds: Multiple = 1.01
     max_odds: Multiple = 10.0
     max_overlay: Multiple = 1.25
+    max_book_gap: Share = 0.08
+    max_forecast_gap: Share = 0.12
     max_age_seconds: Annotated[float, Meta(gt=0, le=1e7)] = 300.0
     terms: dict[str, Terms] = field(default_factory=dict)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from math import fsum, inf
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from strategies.bankroll import Bankroll
 from strategies.controls import CONTROLS, drawdown
 from strategies.controls.control import Control, Limit, Proposal, Scope
 from strategies.controls.kill_switch import KillSwitch
+from strategies.controls.matches import ONE_MARKET
 from strategies.joint_kelly import joint_kelly, safe_share
 from strategies.kelly import Gamble, Wager, kelly_alone
 from strategies.money import round_down, to_minor
@@ -39,6 +41,11 @@ class _Plan:
     amount: float
     reason: str = ""
 
+    @property
+    def promise(self) -> float:
+        """The profit to expect of it alone."""
+        return self.proposal.signal.edge * min(self.wanted, self.tightest().most)
+
     def tightest(self, scope: Scope | None = None) -> Limit:
         limits = [limit for limit in self.limits if scope is None or limit.scope is scope]
         return min(limits, key=lambda limit: limit.most, default=NO_LIMIT)
@@ -54,6 +61,19 @@ class _Plan:
         return stake if stake >= to_minor(self.proposal.rules.min_stake) else 0
 
 
+def _keep_best_markets(markets: list[list[_Plan]]) -> None:
+    """Of a match's markets that arrive together, only the one that promises most is staked on."""
+    by_match: dict[str, list[list[_Plan]]] = {}
+    for plans in markets:
+        if allowed := [plan for plan in plans if not plan.reason]:
+            by_match.setdefault(allowed[0].proposal.opportunity.fixture.match_id, []).append(allowed)
+    for rivals in by_match.values():
+        if len(rivals) > 1:
+            rivals.remove(max(rivals, key=lambda plans: max(plan.promise for plan in plans)))
+            for plan in chain.from_iterable(rivals):
+                plan.amount, plan.reason = 0, ONE_MARKET
+
+
 class Staker:
     def __init__(self, bankroll: Bankroll, rules: Rules) -> None:
         self.kill_switch = KillSwitch()
@@ -66,6 +86,7 @@ class Staker:
         """Best edge first. Book each bet before taking the next decision, which is checked against it."""
         self._drawdown.catch_up()
         markets = [self._plans(opportunity, signals) for opportunity, signals in keen]
+        _keep_best_markets(markets)
         if together := [own for plans in markets if (own := list(filter(self._is_for_kelly, plans)))]:
             self._size_together(together)
         booked = False

@@ -82,6 +82,11 @@ class Opportunity(Struct):
         """Those on which there can be offers."""
         return (Side.BACK, Side.LAY) if self.lays else (Side.BACK,)
 
+    @property
+    def views(self) -> dict[str, Probabilities]:
+        """The fair prices of each book whose own are sound."""
+        return views(self.board, self.lays, self.rules.devig, self.viewed, without=())
+
     def offers(self, selection: str, side: Side = Side.BACK) -> Iterator[Offer]:
         """At the user's books, best first, but for any whose prices cannot all be right."""
         nets = self._nets.get(side) or self._net_prices(side)

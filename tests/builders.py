@@ -21,6 +21,7 @@ from strategies.quotes import Coupon, Quotes
 START = datetime(2021, 7, 1, tzinfo=UTC)
 EVENS = (1.95, 1.95)  # a fair chance of exactly 0.5
 NO_CAPS = {"max_bet": 1, "max_match": 1, "max_day": 1, "max_open": 1, "max_daily_loss": 1, "max_drawdown": 1}
+NO_CAPS["max_book_gap"] = 1  # large edges make round stakes
 
 
 def hour(hours):

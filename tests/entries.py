@@ -9,7 +9,7 @@ from itertools import count
 import pytest
 
 from bot.cli.app import main
-from bot.core.commands import Amend, Answer, MoveCash, Settle
+from bot.core.commands import Amend, Answer, MoveCash, ResetDrawdown, Settle
 from bot.events import at
 from strategies.events import Verdict
 from tests.builders import hour
@@ -31,6 +31,10 @@ def settle(verdict, ref="m/1", returned=0):
 
 def amend(stake=None, odds=None, ref="m/1"):
     return _command(Amend, ref=ref, stake=stake, odds=odds)
+
+
+def reset(when=20):
+    return _command(ResetDrawdown, when)
 
 
 def refusals(desk):

@@ -84,7 +84,8 @@ class Narrator:
     def _describe(self, event: MoneyEvent) -> Alert | None:
         total = f"bankroll {pretty(self._bankroll.total)}"
         if isinstance(event, Deposit):
-            return _line(event, "cash", pretty(event.amount, "+"), total)
+            news = f"drawdown is now measured from {total}" if event.new_peak else total
+            return _line(event, "cash", pretty(event.amount, "+"), news)
         if isinstance(event, Transfer):
             route = " to ".join("the pool" if book == POOL else book for book in (event.source, event.target))
             return _line(event, "cash", pretty(event.amount), f"from {route}")

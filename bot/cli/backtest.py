@@ -23,17 +23,17 @@ def command(
     last: Last,
     strategy: StrategyName = None,
     leagues: Leagues = None,
-    bankroll: Annotated[float | None, typer.Option(metavar="N", help="The opening bankroll.")] = None,
+    bankroll: Annotated[str | None, typer.Option(metavar="N", help="The opening bankroll.")] = None,
     fixed: Annotated[bool, typer.Option("--fixed-bankroll", help="No compounding and no drawdown halt.")] = False,
     books: Annotated[str | None, typer.Option(metavar="B,B", help="Bet only at these, such as B365,PS.")] = None,
     reference: Annotated[str | None, typer.Option(metavar="SOURCE", help="pinnacle, consensus or a book.")] = None,
-    slippage: Annotated[float | None, typer.Option(metavar="FRACTION", help="The share of the odds lost.")] = None,
-    max_stake: Annotated[float | None, typer.Option(metavar="N", help="The most that a book takes on a bet.")] = None,
+    slippage: Annotated[str | None, typer.Option(metavar="FRACTION", help="The odds lost, as 0.01 or 1%.")] = None,
+    max_stake: Annotated[str | None, typer.Option(metavar="N", help="The most that a book takes on a bet.")] = None,
     commission: Annotated[
         str | None, typer.Option(metavar="FRACTION", help="On net winnings at every book, or at some: betfair=0.02.")
     ] = None,
     delay: Annotated[
-        float | None, typer.Option("--bet-delay", metavar="SECONDS", help="Until an order arrives. No effect on files.")
+        str | None, typer.Option("--bet-delay", metavar="SECONDS", help="Until an order arrives. No effect on files.")
     ] = None,
     compare: Annotated[
         list[str] | None,
@@ -63,7 +63,10 @@ def command(
         books=listed(books) or None,
         references=listed(reference) or None,
     )
-    for rate in listed(commission):
+    rates = listed(commission)
+    if sum("=" not in rate for rate in rates) > 1:  # 0,5% would be 0 and then 5%
+        raise UserError("--commission takes one rate, as 0.02 or 2%, or one for each book, as betfair=2%,smarkets=1%.")
+    for rate in rates:
         config = with_commission(config, rate)
     records = _play(home, sport, period, variants(config, compare) if compare else {config.betting.strategy: config})
     title = f"Backtest: {sport}, {first} to {last}"

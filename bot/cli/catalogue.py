@@ -106,6 +106,7 @@ ledger balances
 ledger deposit 500 --book bet365
 ledger withdraw 100 --book betfair
 ledger transfer 50 --from bet365 --to pinnacle
+ledger reset-drawdown
 ledger verify
 ledger backup
 ledger restore backup.sqlite

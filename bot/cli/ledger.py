@@ -62,6 +62,21 @@ def transfer(
     _move(amount, source, target, note, as_json)
 
 
+@command.command("reset-drawdown")
+def reset_drawdown(note: Note = "", as_json: Json = False) -> None:
+    """Accept the losses so far, and measure drawdown from today's bankroll. This ends a drawdown halt."""
+    from bot.config import load_config
+    from bot.core.commands import ResetDrawdown
+    from strategies.money import MINOR, pretty
+
+    _ledger()
+    home = find_home()
+    config = load_config(home)
+    total = order(home, config, ResetDrawdown, note).bankroll.total
+    said = f"Drawdown is now measured from {pretty(total)} {config.currency}"
+    _tell({"peak": total / MINOR}, f"{said}, of which the bot may lose {config.betting.max_drawdown:.0%}.", as_json)
+
+
 @command.command()
 def verify(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A backup, in place of the ledger.")] = None,

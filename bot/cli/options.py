@@ -24,6 +24,16 @@ def day_option(flag: str, help: str) -> object:
     return typer.Option(flag, parser=parse_day, metavar="DATE", help=help, show_default=False)
 
 
+def _share(typed: str | float) -> float:
+    from strategies.money import read_number
+
+    return read_number(str(typed))
+
+
+def share_option(help: str) -> object:
+    return typer.Option(parser=_share, metavar="SHARE", help=help)
+
+
 def _writable(path: Path | None) -> Path | None:
     """Checked before the work, rather than found out after it."""
     if path and (path.is_dir() or not path.parent.is_dir()):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.accounts import read
-from bot.cli.options import Json, listed
+from bot.cli.options import Json, listed, share_option
 from bot.cli.terminal import out, show_json, show_table
 from bot.home import find_home
 from models.errors import UserError
@@ -27,12 +27,12 @@ def command(
     fractions: Annotated[str | None, typer.Option(metavar="F,F", help="Of Kelly. By default, 0.1,0.25,0.5,1.")] = None,
     bets: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Bets in each path.")] = 1000,
     paths: Annotated[int, typer.Option(min=100, max=1_000_000, metavar="N", help="How many paths.")] = 2000,
-    ruin: Annotated[float, typer.Option(metavar="SHARE", help="What is left of a ruined bankroll.")] = 0.1,
-    real: Annotated[float | None, typer.Option(metavar="SHARE", help="How much of the edge is real.")] = None,
+    ruin: Annotated[float, share_option("What is left of a ruined bankroll.")] = 0.1,
+    real: Annotated[float | None, share_option("How much of the edge is real.")] = None,
     capped: Annotated[bool, typer.Option("--capped", help="Keep each stake within max_bet.")] = False,
     paper: Annotated[bool, typer.Option("--paper", help="Draw on the ledger's bets.")] = False,
     odds: Annotated[str | None, typer.Option(metavar="PRICE", help="Imagine bets at this price.")] = None,
-    edge: Annotated[float | None, typer.Option(metavar="FRACTION", help="Imagine bets with this edge.")] = None,
+    edge: Annotated[float | None, share_option("Imagine bets with this edge.")] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="Another seed gives other luck.")] = 0,
     as_json: Json = False,
 ) -> None:

@@ -14,10 +14,12 @@ from strategies import settlement
 from strategies.bankroll import Bankroll
 from strategies.bets import Bet
 from strategies.events import Authority, Fill, MoneyEvent, Settlement, Verdict
+from strategies.money import liability, pretty
 from strategies.prices import is_price
 from strategies.rules import Rules
 
 OVERDUE_HOURS = 48
+ROUNDING = 1.01  # a venue rounds its average odds
 ROUNDS = timedelta(hours=1)  # between looks at the open bets
 
 Closes = dict[str, float | None]  # by bet
@@ -29,6 +31,8 @@ class Bookkeeper:
         self._markets = markets
         self._bankroll = bankroll
         self._terms_at = rules.terms_at
+        self._max_overlay = rules.max_overlay
+        self._obeying = False  # while a user's command is carried out
         self._held: dict[str, tuple[list[Result], Closes]] = {}  # by match
         self._overdue: set[str] = set()
         self._next_round: datetime | None = None
@@ -54,9 +58,11 @@ class Bookkeeper:
         bet = self._bankroll.bets.get(fill.ref)
         if bet and bet.fill and fill.revision < bet.fill.revision:  # overtaken by an amendment
             return
-        fits = bet and (fill.revision or fill.matched <= bet.stake + bet.unmatched)
+        fits = bet and (fill.revision or not bet.settled or fill.matched <= bet.stake)
         if bet and fits and (is_price(fill.odds) or not fill.matched):
             self.on_money(fill)
+            if not self._obeying:
+                self._query(bet, self._bankroll.bets[fill.ref], fill.known_at)
             self._release(bet.intent.match_id, fill.known_at)
         else:
             self._alert(fill.known_at, f"A fill for {fill.ref} fits no order: not booked")
@@ -92,13 +98,27 @@ class Bookkeeper:
                 self._alert(now, f"{late}. `fairline bets {remedy} it")
 
     def on_command(self, command: Command) -> None:
-        refusal = ""
+        refusal, self._obeying = "", True
         try:
             for event in carry_out(command, self._bankroll, self._terms_at):
                 self._bus.publish(event)
         except UserError as error:
             refusal = str(error)
+        finally:
+            self._obeying = False
         self._bus.publish(Answer(**at(command.known_at), id=command.id, refusal=refusal))
+
+    def _query(self, before: Bet, bet: Bet, now: datetime) -> None:
+        """What a venue says was matched is booked, even if it is not what the controls allowed."""
+        intent = bet.intent
+        if not bet.stake or (bet.stake, bet.odds) == (before.stake, before.odds):
+            return
+        allowed, risked = liability(intent.side, intent.stake, intent.odds), liability(intent.side, bet.stake, bet.odds)
+        too_far = max(bet.odds / intent.odds, intent.odds / bet.odds) > self._max_overlay
+        if bet.stake > intent.stake or risked > allowed * ROUNDING + 1 or too_far:
+            asked, got = f"{pretty(intent.stake)} at {intent.odds:g}", f"{pretty(bet.stake)} at {bet.odds:g}"
+            news = f"Bet {intent.ref} on {intent.title} was asked for {asked} but matched for {got}"
+            self._alert(now, f"{news}, which risks {pretty(risked)}. It is booked: check it at {intent.book}")
 
     def _release(self, match_id: str, now: datetime) -> None:
         """A result is held until the last word on every order, or a fill that it overtook would never be settled."""

@@ -11,10 +11,11 @@ from strategies.bankroll import Bankroll, cash_at
 from strategies.bets import Bet
 from strategies.books import Terms
 from strategies.events import POOL, Authority, Deposit, Fill, MoneyEvent, Transfer, Verdict
-from strategies.money import pretty
+from strategies.money import liability, pretty
 from strategies.settlement import Ruling, settle, standing
 
 LARGEST_RETURN = 10**14
+FURTHEST_ODDS = 5  # times the price asked, or under it. Any further is a slipped point, or 150 for +150.
 
 
 class Command(Event, frozen=True, kw_only=True):
@@ -29,6 +30,10 @@ class MoveCash(Command, frozen=True, kw_only=True):
     amount: int
     source: str | None
     target: str | None
+
+
+class ResetDrawdown(Command, frozen=True, kw_only=True):
+    """Takes the bankroll as it stands for its peak."""
 
 
 class BetCommand(Command, frozen=True, kw_only=True):
@@ -55,9 +60,9 @@ class Answer(Event, frozen=True, kw_only=True):
 
 def carry_out(command: Command, bankroll: Bankroll, terms_at: Callable[[str], Terms]) -> Iterator[MoneyEvent]:
     """Each event must be booked before the next is asked for. A refusal comes before the first."""
-    if isinstance(command, MoveCash):
+    if isinstance(command, MoveCash | ResetDrawdown):
         if not bankroll.has_moved(command.id):
-            yield _move(command, bankroll)
+            yield _move(command, bankroll) if isinstance(command, MoveCash) else _reset(command, bankroll)
         return
     if not isinstance(command, Settle | Amend):
         raise UserError("This Fairline does not know that command.")
@@ -66,7 +71,7 @@ def carry_out(command: Command, bankroll: Bankroll, terms_at: Callable[[str], Te
     if isinstance(command, Settle):
         ruling: Ruling | None = _settled(command, bet)
     else:
-        yield from _amended(command, bet)
+        yield from _amended(command, bet, bankroll.balances[cash_at(bet.account)])
         ruling = _restated(bet, bankroll.bets[command.ref])
     if ruling:
         yield from settle(bankroll.on_match(bet.intent.match_id), {command.ref: ruling}, terms_at, command.known_at, {})
@@ -79,10 +84,20 @@ def _move(move: MoveCash, bankroll: Bankroll) -> Deposit | Transfer:
     if source is None:
         return Deposit(**times, ref=move.id, amount=move.amount, book=target or POOL, note=move.note)
     if move.amount > (cash := bankroll.balances[cash_at(source)]):
-        raise UserError(f"There is only {pretty(cash)} free {f'at {source}' if source else 'in the pool'}.")
+        raise UserError(f"There is only {_free(cash, source)}.")
     if target is None:
         return Deposit(**times, ref=move.id, amount=-move.amount, book=source, note=move.note)
     return Transfer(**times, ref=move.id, amount=move.amount, source=source, target=target, note=move.note)
+
+
+def _free(cash: int, account: str) -> str:
+    return f"{pretty(cash)} free {f'at {account}' if account else 'in the pool'}"
+
+
+def _reset(command: ResetDrawdown, bankroll: Bankroll) -> Deposit:
+    if bankroll.total <= 0:
+        raise UserError("There is no bankroll to measure from. Pay in with `fairline ledger deposit` first.")
+    return Deposit(**at(command.known_at), ref=command.id, amount=0, note=command.note, new_peak=True)
 
 
 def _settled(command: Settle, bet: Bet) -> Ruling:
@@ -97,11 +112,16 @@ def _settled(command: Settle, bet: Bet) -> Ruling:
     return Ruling(command.verdict, Authority.USER, revision, command.note, winnings)
 
 
-def _amended(command: Amend, bet: Bet) -> Iterator[Fill]:
+def _amended(command: Amend, bet: Bet, cash: int) -> Iterator[Fill]:
     asked = bet.intent.stake if bet.pending else bet.stake
     stake, odds = asked if command.stake is None else command.stake, command.odds or bet.odds
     if stake * odds > LARGEST_RETURN:
         raise UserError("That stake and those odds come to more than any book pays.")
+    if odds != bet.odds and not 1 / FURTHEST_ODDS <= odds / bet.intent.odds <= FURTHEST_ODDS:
+        raise UserError(f"Bet {command.ref} was asked at {bet.intent.odds:g}, so {odds:g} looks like a typing error.")
+    if (more := liability(bet.intent.side, stake, odds) - bet.risked) > max(cash, 0):
+        short = f"That risks {pretty(more)} more, and there is only {_free(cash, bet.account)}"
+        raise UserError(f"{short}. If it is right, record the money with `fairline ledger deposit` first.")
     if bet.pending or (stake, odds) != (bet.stake, bet.odds):
         if command.first and not bet.pending:
             raise UserError("That bet has just been answered. `fairline bets amend` corrects it.")

@@ -192,7 +192,7 @@ class Trader:
         """Having nothing to add to a bet is no refusal."""
         market.last_look = (opportunity, nearest) if nearest else None
         held = self._bankroll.on_match(market.fixture.match_id)
-        if held and any(bet.risked and bet.intent.market == market.market.name for bet in held):
+        if held and any(bet.reserved and bet.intent.market == market.market.name for bet in held):
             return
         if reason != market.refusal:
             market.refusal, grounds = reason, grounds_of(opportunity, nearest) if nearest else {}

@@ -175,11 +175,14 @@ class Daybook:
         rows, totals = self.rows, self.totals
         opening = int(np.argmax(np.append(rows.bet != NO_BET, True)))
         ends = np.append(opening, np.flatnonzero(rows.settles) + 1)
-        values = totals[ends]
-        for row in np.flatnonzero(rows.paid_in[opening:]) + opening:
-            after = np.searchsorted(ends, row, "right")
-            if totals[row + 1] > 0 and values[after - 1] > 0:
-                values[after:] = np.rint(totals[ends[after:]] * (values[after - 1] / totals[row + 1]))
+        settled, capitals = ends[1:] - 1, np.append(0, np.cumsum(rows.paid_in))
+        highest = capitals[settled]  # since the bet was placed
+        for row in np.flatnonzero(rows.paid_in < 0):
+            spans = (rows.bet[settled] < row) & (row < settled)
+            highest[spans] = np.maximum(highest[spans], capitals[row])
+        bases, profits = totals[settled] + highest - capitals[settled], totals[settled + 1] - totals[settled]
+        growth = np.maximum(1 + np.divide(profits, bases, out=np.zeros(len(bases)), where=bases > 0), 0)
+        values = np.rint(np.cumprod(np.append(totals[opening], growth))).astype(np.int64)
         kept = np.append(True, np.diff(rows.at[ends[1:] - 1], append=np.inf) != 0)
         return ends[kept], values[kept]
 

@@ -14,7 +14,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from bot.core.bus import Bus
-from bot.core.commands import Amend, Answer, Command, MoveCash, Settle, carry_out
+from bot.core.commands import Amend, Answer, Command, MoveCash, ResetDrawdown, Settle, carry_out
 from bot.events import Entry, at
 from bot.home import replacing
 from bot.ledger.ledger import Ledger, find_ledger, open_ledger
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from bot.config import Config
     from bot.engine import Engine
 
-COMMANDS: dict[str, type[Command]] = {kind.__name__: kind for kind in (MoveCash, Settle, Amend)}
+COMMANDS: dict[str, type[Command]] = {kind.__name__: kind for kind in (MoveCash, ResetDrawdown, Settle, Amend)}
 POLL = 0.1  # seconds
 PATIENCE = 30.0
 UNANSWERED = "The running bot was too busy to answer, so nothing was changed. Try again."

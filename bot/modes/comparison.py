@@ -11,9 +11,10 @@ from bot.config import Config, with_options
 from bot.core.bus import Bus
 from bot.core.scorer import Scorer
 from bot.events import ModelSwap, Snapshot
+from bot.settings import tidied
 from models.errors import UserError
 from models.events import Fixture, Forecast, Result
-from strategies.books import BOOKS, book_name
+from strategies.books import BOOKS, Terms, book_name
 
 MOST_RUNS = 24
 SPELLINGS = {"reference": "references", "book": "books", "kelly": "kelly_fraction"}
@@ -25,7 +26,8 @@ def with_commission(config: Config, typed: str) -> Config:
     rules = config.betting
     books = [book_name(book)] if book else [*BOOKS, *rules.terms]
     terms = {own: structs.asdict(rules.terms_at(own)) for own in (*rules.terms, *books)}
-    return with_options(config, terms=terms | {own: terms[own] | {"commission": rate.strip()} for own in books})
+    charge = tidied({"commission": rate.strip()}, Terms)
+    return with_options(config, terms=terms | {own: terms[own] | charge for own in books})
 
 
 def variants(config: Config, choices: Sequence[str]) -> dict[str, Config]:

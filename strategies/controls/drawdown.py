@@ -36,12 +36,14 @@ class Drawdown:
     def __init__(self, bankroll: Bankroll, rules: Rules) -> None:
         self._bankroll = bankroll
         self._rules = rules
-        self._read = 0
+        self._start = self._read = 0
         self._final = self._mark = _Mark()
         self._height = 1.0  # the bankroll as a share of its peak
 
     def catch_up(self) -> None:
-        curve = self._bankroll.curve
+        curve, start = self._bankroll.curve, self._bankroll.path.start
+        if start != self._start:
+            self._start, self._read, self._final = start, start, _Mark()
         if curve and not self._rules.fixed_bankroll:
             final = curve[self._read : -1]  # the last point can still move, so it leaves no mark
             self._final, self._read = self._final.after(final, self._rules), self._read + len(final)

@@ -5,7 +5,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from bot.config import Config, load_config, with_options
+from bot.config import Config, Paper, load_config, with_options
+from bot.modes.comparison import variants, with_commission
 from models.errors import UserError
 from strategies.books import Terms
 
@@ -46,7 +47,7 @@ def test_options_override_the_file_and_a_term_left_out_keeps_the_books_own(tmp_p
     ("text", "message"),
     [
         ("bankroll = ", "Invalid value"),
-        ("bankrol = 5", "unknown field `bankrol`"),
+        ("bankrol = 5", "no setting `bankrol`. Did you mean `bankroll`"),
         ("bankroll = -5", "bankroll"),
         ("bankroll = nan", "bankroll"),
         ('currency = "pounds"', "currency"),
@@ -67,3 +68,31 @@ def test_a_wrong_setting_is_named_with_its_file(tmp_path, text, message):
 def test_options_are_checked_like_settings(name, value):
     with pytest.raises(UserError, match=name):
         with_options(Config(), **{name: value})
+
+
+def test_choices_are_read_in_any_case_and_numbers_as_people_type_them(tmp_path):
+    text = 'odds_format = "American"\ncurrency = "eur"\n[betting]\ndevig = "SHIN"\nmin_edge = "3.5%"'
+    config = with_options(load(tmp_path, text), bankroll="£10,000", slippage="0,015", max_stake="1,250.50")
+    assert (config.odds_format, config.currency, config.betting.devig) == ("american", "EUR", "shin")
+    assert (config.bankroll, config.betting.min_edge, config.paper) == (10_000, 0.035, Paper(0.015, 1250.5))
+    assert with_commission(config, "betfair=2 %").betting.terms_at("betfair").commission == 0.02
+    assert [own.betting.min_edge for own in variants(config, ["min_edge=2%,4%"]).values()] == [0.02, 0.04]
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "message"),
+    [
+        ("slippage", "1", "`paper.slippage` cannot be '1'. It is a share, at least 0 and under 1. For 1%, write 0.01."),
+        ("slippage", "200%", "It is a share, at least 0 and under 1."),
+        ("bankroll", "10.000", "It is an amount, at least 0.01 and at most 1,000,000,000,000."),
+        ("max_odds", "500%", "It is a number, above 1 and at most 1,000,000."),
+        ("cooling_off_days", "1.5", "It is a whole number, at least 0 and at most 36,500."),
+        ("staking", "level", "`betting.staking` cannot be 'level'. Choose from: flat, kelly."),
+        ("top_up", "maybe", "`betting.top_up` must be true or false."),
+        ("books", "bet365", 'must be a list, such as ["one", "two"].'),
+    ],
+)
+def test_a_wrong_value_is_answered_with_what_is_wanted(name, typed, message):
+    with pytest.raises(UserError) as error:
+        with_options(Config(), **{name: typed})
+    assert str(error.value).endswith(message)

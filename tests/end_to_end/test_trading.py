@@ -242,4 +242,4 @@ def test_a_bad_config_gets_one_line(home):
     home.mkdir()
     (home / "fairline.toml").write_text("[betting]\nmax_bets = 0.1")
     [line] = fairline("report").stderr.splitlines()
-    assert "fairline.toml: A setting is wrong: Object contains unknown field `max_bets`" in line
+    assert "fairline.toml: There is no setting `betting.max_bets`. Did you mean `max_bet`?" in line

@@ -2,10 +2,28 @@
 
 import pytest
 
-from bot.events import Halt, at
-from strategies.events import POOL, Deposit, Intent, Settlement, Side, Transfer, Verdict
+from bot.events import Entry, Halt, at
+from models.teams.events import MONEYLINE, REGULATION
+from strategies.blend import Blend, Weights
+from strategies.events import POOL, Authority, Deposit, Intent, Settlement, Side, Transfer, Verdict
 from strategies.quotes import Depth
-from tests.builders import EVENS, NO_CAPS, Desk, bet, coupon, fixture, hour, intent, live, odds, quotes
+from tests.builders import (
+    EVENS,
+    NO_CAPS,
+    Desk,
+    bet,
+    coupon,
+    fill,
+    fixture,
+    forecast,
+    hour,
+    intent,
+    live,
+    odds,
+    quotes,
+    result,
+)
+from tests.entries import reset, settle
 
 DAY = 24
 GAME = fixture(starts=99 * DAY)
@@ -31,8 +49,8 @@ def paid(amount, when=2):
 
 @pytest.mark.parametrize("cap", ["max_match", "max_day", "max_open", "max_drawdown"])
 def test_a_lay_counts_its_liability_against_every_cap(cap):
-    lay = intent(10_00, 6.0, side=Side.LAY, market="first set")
-    assert outcome(lay, quotes(), **NO_CAPS | {cap: 0.06}) == [10_00]
+    lay = intent(10_00, 6.0, side=Side.LAY, selection="b", book="betfair")
+    assert outcome(lay, quotes(), staking="flat", flat_stake=0.5, **NO_CAPS | {cap: 0.06}) == [10_00]
 
 
 def test_a_new_lay_is_capped_by_its_liability():
@@ -144,6 +162,27 @@ def test_a_withdrawal_is_no_drawdown_and_a_deposit_is_no_recovery():
     assert outcome(*settled(-200_00), paid(9200_00), *settled(-1300_00, "more", 3), quotes(when=DAY)) == "drawdown halt"
 
 
+def test_a_bet_counts_against_the_bankroll_that_it_was_placed_from():
+    emptied = *bet(ref="old/1"), paid(-990_00), result("b", "old")
+    assert [total for _, total in Desk(*emptied).bankroll.curve] == [1000_00, 990_00]
+    assert outcome(*emptied, paid(5000_00, 20), quotes(when=DAY)) == [56_81]
+    corrected = *bet(ref="old/1"), result("a", "old"), paid(-1010_00, 15), result("b", "old", 16, revision=1)
+    assert [total for _, total in Desk(*corrected).bankroll.curve] == [1000_00, 1010_00, 990_00]
+
+
+def test_a_bet_placed_after_a_withdrawal_counts_against_what_was_left():
+    desk = Desk(*bet(ref="old/1"), paid(-900_00), *settled(-20_00, "new", 3))
+    assert desk.bankroll.curve[-1][1] == 800_00
+
+
+@pytest.mark.parametrize("loss", [300_00, 600_00, 1000_00])
+def test_only_a_reset_ends_a_halt_or_the_hard_limit(loss):
+    fallen = *settled(-loss), paid(loss)
+    assert outcome(*fallen, quotes(when=DAY)) == "drawdown halt"
+    assert outcome(*fallen, reset(), quotes(when=DAY)) == [11_36]
+    assert outcome(*fallen, reset(), *settled(-300_00, "again", 20), quotes(when=DAY)) == "drawdown halt"
+
+
 def test_bets_that_settle_together_cause_no_halt_between_them():
     assert outcome(*settled(-350_00), quotes(), *settled(350_00, "other"), quotes(), max_day=1) == [11_36]
 
@@ -158,3 +197,77 @@ def test_thirty_signals_at_once_cannot_spend_more_than_the_bankroll():
 
 def test_a_lay_price_is_never_used_as_a_back_price():
     assert outcome(live(pinnacle=EVENS, betfair=EVENS, depth={"betfair": Depth(odds(2.4, 2.4))})) == "edge too small"
+
+
+AGREED = {"unibet": (1.72, 2.1), "bwin": (1.72, 2.1), "coral": (1.7, 2.12)}
+OTHER_BOOKS = "reference too far from the other books"
+
+
+@pytest.mark.parametrize("strategy", ["value", "price-only"])
+@pytest.mark.parametrize(
+    ("books", "options"),
+    [
+        (AGREED | {"pinnacle": (2.15, 1.78)}, {}),
+        (AGREED | {"betfair": (2.2, 1.8)}, {}),
+        (AGREED | {"bet365": (2.1, 1.72)}, {"references": ["bet365"]}),
+        ({"unibet": (1.72, 2.1), "pinnacle": (2.15, 1.78)}, {}),
+        ({"unibet": (1.72, 2.1), "bwin": (2.1, 1.72)}, {}),
+        (AGREED | {"bwin": (2.1, 1.72)}, {"books": ["coral"]}),
+    ],
+)
+def test_a_swapped_reference_holds_the_market(books, options, strategy):
+    assert outcome(quotes(**books), strategy=strategy, **options) == OTHER_BOOKS
+
+
+def test_a_real_disagreement_is_bet_on_and_one_wrong_book_does_not_hold_the_market():
+    assert outcome(quotes(**AGREED, pinnacle=EVENS)) == [13_39]
+    assert outcome(quotes(**AGREED, pinnacle=EVENS, bet365=(1.2, 4.5)), books=["coral"]) == [13_39]
+
+
+@pytest.mark.parametrize(
+    ("line", "uncertainty", "held"), [((8.6, 1.08), 0.1, True), ((2.4, 1.62), 0.1, True), ((2.4, 1.62), 0.3, False)]
+)
+def test_a_lone_price_is_judged_by_a_forecast_that_is_sure_enough(line, uncertainty, held):
+    desk = Desk(GAME, forecast(0.55, 0.45, uncertainty=uncertainty))
+    desk.core.trader.blends["atp"] = {"match/pinnacle": Blend((Weights(model=1.0),))}
+    desk.see(quotes(vegas=line))
+    assert (desk.reasons, len(desk.orders)) == (["reference too far from the forecast"] * held, not held)
+    assert len(desk.see(quotes(when=2, vegas=(2.05, 1.87))).orders) == 1
+
+
+HOCKEY = fixture(markets=(MONEYLINE, REGULATION))
+ON_MONEYLINE = quotes(market="moneyline")
+IN_REGULATION = quotes(market="regulation", pinnacle=(2.45, 4.9, 2.45), unibet=(2.68, 4.2, 2.2))
+
+
+@pytest.mark.parametrize(
+    ("events", "order"),
+    [
+        ([ON_MONEYLINE, IN_REGULATION], (2.1, 11_36)),
+        ([coupon(ON_MONEYLINE, IN_REGULATION)], (2.68, 11_14)),
+        ([coupon(IN_REGULATION, ON_MONEYLINE)], (2.68, 11_14)),
+    ],
+)
+def test_one_edge_is_staked_in_one_market_of_a_match(events, order):
+    desk = Desk(HOCKEY, *events)
+    assert (desk.orders, desk.reasons) == ([("unibet", "a", *order)], ["one market per match"])
+
+
+def test_an_order_that_was_not_matched_leaves_the_other_market_open():
+    assert len(Desk(HOCKEY, ON_MONEYLINE, fill(0), IN_REGULATION).orders) == 2
+
+
+@pytest.mark.parametrize(
+    ("ending", "reason"),
+    [
+        (settle("cashed", returned=10_00), "closed by you"),
+        (settle("void"), "closed by you"),
+        (
+            Settlement(**at(hour(2)), ref="m/1", verdict=Verdict.VOID, winnings=0, by=Authority.VENUE),
+            "closed by the venue",
+        ),
+    ],
+)
+def test_a_bet_that_was_closed_is_not_placed_again_even_after_a_restart(ending, reason):
+    booked = [entry.cause for entry in Desk(*bet(), ending).said(Entry)]
+    assert outcome(*bet(), ending, live(when=21)) == outcome(*booked, live(when=21)) == reason

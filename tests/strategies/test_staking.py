@@ -117,7 +117,7 @@ def test_a_limit_too_small_to_share_goes_to_fewer_bets():
 
 
 def test_flat_stakes_ignore_the_edge_but_not_the_position_or_the_limits():
-    desk = friday([0.52, 0.58, 0.55], staking="flat", flat_stake=0.01, max_day=0.025)
+    desk = friday([0.52, 0.58, 0.55], staking="flat", flat_stake=0.01, max_day=0.025, max_book_gap=1)
     assert [(order.match_id, order.stake) for order in desk.said(Intent)] == [
         ("m001", 10_00),
         ("m002", 10_00),

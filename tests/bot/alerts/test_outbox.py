@@ -139,7 +139,7 @@ def test_quiet_hours_are_read_as_people_write_them(typed):
         ('[slack]\nquiet_hours = "22:00"', "a start and an end"),
         ('[slack]\nquiet_hours = "22:00-25:00"', "not a time of day"),
         ('[slack]\nusers = ["@ann"]', "not a member ID"),
-        ('[slack]\nwebhook_url = "https://slack.invalid/s3cret"', "unknown field"),
+        ('[slack]\nwebhook_url = "https://slack.invalid/s3cret"', "no setting `slack.webhook_url`"),
         ('[jobs]\nreport_at = "noon"', "not a time of day"),
         ("[jobs]\nbackups_kept = 0", "backups_kept"),
     ],

@@ -81,11 +81,29 @@ def test_a_result_that_overtakes_a_fill_waits_for_it():
     assert (desk.profit, desk.said(Entry)[-1].known_at) == (-10_00, hour(15))
 
 
-@pytest.mark.parametrize("report", [fill(ref="other/1"), fill(10_01), fill(price=nan), fill(price=1.0)])
+@pytest.mark.parametrize("report", [fill(ref="other/1"), fill(price=nan), fill(price=1.0)])
 def test_a_fill_that_fits_no_order_is_a_fault(report):
     desk = Desk(intent(), report)
     assert desk.faults == [f"A fill for {report.ref} fits no order: not booked"]
     assert desk.bankroll.bets["m/1"].pending
+
+
+@pytest.mark.parametrize(
+    ("side", "report", "liability", "alerts"),
+    [
+        (Side.LAY, fill(price=60.0), 590_00, 1),
+        (Side.LAY, fill(price=2.1), 11_00, 1),
+        (Side.BACK, fill(10_01), 10_01, 1),
+        (Side.BACK, fill(price=1.2), 10_00, 1),
+        (Side.BACK, fill(price=2.1), 10_00, 0),
+        (Side.LAY, fill(price=1.9), 9_00, 0),
+        (Side.LAY, fill(9_80, 2.02), 10_00, 0),
+    ],
+)
+def test_a_fill_beyond_its_order_is_booked_with_one_alert(side, report, liability, alerts):
+    desk = Desk(intent(side=side), report, report)
+    assert (desk.bankroll.liability, len(desk.faults)) == (liability, alerts)
+    assert all(f"risks {liability / 100:.2f}. It is booked" in fault for fault in desk.faults)
 
 
 def test_a_result_in_reverse_order_settles_the_same():

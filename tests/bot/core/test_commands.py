@@ -7,7 +7,9 @@ from models.events import Status
 from strategies.bankroll import COMMISSION, Bankroll, cash_at
 from strategies.events import POOL, Deposit, Side, Transfer
 from tests.builders import EVENS, Desk, bet, fill, fixture, hour, intent, quotes, result
-from tests.entries import amend, move, refusals, settle
+from tests.entries import amend, move, refusals, reset, settle
+
+PAY_IN = "If it is right, record the money with `fairline ledger deposit` first."
 
 
 def test_a_book_with_an_account_pays_for_its_own_bets_and_keeps_their_returns():
@@ -25,6 +27,8 @@ def test_a_book_with_an_account_pays_for_its_own_bets_and_keeps_their_returns():
         (move(0, None, POOL), "Give an amount above 0, and two different accounts."),
         (move(5, POOL, POOL), "Give an amount above 0, and two different accounts."),
         (amend(10**14, 10**6), "That stake and those odds come to more than any book pays."),
+        (amend(odds=20.0), "Bet m/1 was asked at 2, so 20 looks like a typing error."),
+        (amend(1000_01), f"That risks 990.01 more, and there is only 990.00 free in the pool. {PAY_IN}"),
         (settle("won", "x/1"), "There is no bet 'x/1'."),
         (settle("cashed", returned=20_01), "Bet m/1 can return from 0 to 20.00."),
     ],
@@ -39,6 +43,20 @@ def test_money_paid_in_or_taken_out_is_neither_profit_nor_drawdown():
     desk.see(*bet(70_00, ref="n/1", when=21), result("b", "n", 30))
     assert [total for _, total in desk.bankroll.curve] == [1200_00, 1400_00, 1260_00]
     assert [desk.bankroll.profit_on_day(hour(when)) for when in (0, 30)] == [200_00, -70_00]
+
+
+def test_an_amendment_can_use_the_free_cash_of_its_own_account_and_no_more():
+    assert Desk(*bet(), amend(1000_00)).bankroll.cash == 0
+    lay = bet(side=Side.LAY, book="betfair")
+    desk = Desk(move(50_00, POOL, "betfair"), *lay, amend(odds=6.01), amend(odds=6.0))
+    assert refusals(desk) == [f"That risks 40.10 more, and there is only 40.00 free at betfair. {PAY_IN}"]
+    assert (desk.bankroll.liability, desk.faults) == (50_00, [])
+    for winner, profit in (("a", 10_00), ("b", -10_00)):
+        assert Desk(*bet(), result(winner), amend(50_000_00)).profit == profit
+
+
+def test_the_drawdown_of_an_empty_bankroll_cannot_be_reset():
+    assert "no bankroll to measure from" in refusals(Desk(move(1000_00, POOL), reset()))[0]
 
 
 def test_the_users_word_outranks_any_result_and_the_close_still_arrives():
@@ -77,7 +95,9 @@ def test_an_order_in_flight_must_be_confirmed_before_it_is_settled():
     assert desk.see(amend(odds=2.2)).profit == 12_00
 
 
-@pytest.mark.parametrize("command", [move(5_00, POOL, "bwin"), settle("cashed", returned=4_00), amend(5_00, 2.2)])
+@pytest.mark.parametrize(
+    "command", [move(5_00, POOL, "bwin"), settle("cashed", returned=4_00), amend(5_00, 2.2), reset()]
+)
 def test_a_command_that_comes_twice_is_carried_out_once(command):
     once, twice = (Desk(*bet(), result(), *[command] * times).said(Entry) for times in (1, 2))
     assert once == twice

@@ -1,36 +1,54 @@
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
 from bot.events import Entry, at
+from bot.ledger.daybook import Daybook
 from models.events import Market, Status
-from strategies.bankroll import Bankroll
-from strategies.events import POOL, Intent, Transfer
+from strategies.bankroll import COMMISSION, WINNINGS, Bankroll
+from strategies.events import POOL, Authority, Intent, Transfer
 from strategies.quotes import Depth
-from tests.builders import EVENS, START, Desk, coupon, fill, fixture, hour, live, result
+from tests.builders import START, Desk, coupon, fill, fixture, hour, live, result
+from tests.entries import amend, move, settle
 
 MATCHES = "mnopqrstuv"
-MARKETS = (Market("match", ("a", "b")), Market("first set", ("a", "b")))
+MARKETS = (Market("match", ("a", "b")), Market("regulation", ("a", "draw", "b")))
+VICTORS = {"match": ("alpha", "bravo"), "regulation": ("alpha", "draw", "bravo")}
 BOOKS = ("betfair", "bet365")
 PENNY = 1e-6
 
 
-def priced(match, market, book, selection, price, lay):
-    """Value in backing the selection, and perhaps more in laying the other."""
-    other = "b" if selection == "a" else "a"
-    prices = {"pinnacle": EVENS, book: {selection: price, other: 1.6}}
-    return live(match, market=market.name, depth={book: Depth({other: lay})} if lay else None, **prices)
+def priced(match, market, book, selection, overlay, lay):
+    """Value in backing the selection, and perhaps more in laying the other side."""
+    fair, other = len(market.outcomes), "b" if selection == "a" else "a"
+    own = dict.fromkeys(market.outcomes, fair * 0.86) | {
+        selection if selection in market.outcomes else "b": fair * overlay
+    }
+    depth = {book: Depth({other: fair * lay})} if lay else None
+    return live(match, market=market.name, depth=depth, pinnacle=[fair * 0.975] * fair, **{book: own})
 
 
-matches = st.sampled_from(MATCHES)
+def ended(match, winner, overtime, status):
+    return result(match=match, status=status, winners={"match": winner, "regulation": "draw" if overtime else winner})
+
+
+matches, sides = st.sampled_from(MATCHES), st.sampled_from("ab")
 prices = st.builds(
     priced,
-    *(matches, st.sampled_from(MARKETS), st.sampled_from(BOOKS), st.sampled_from("ab")),
-    *(st.floats(2.1, 2.49), st.none() | st.floats(1.67, 1.9)),
+    *(matches, st.sampled_from(MARKETS), st.sampled_from(BOOKS), st.sampled_from(["a", "draw", "b"])),
+    *(st.floats(1.05, 1.18), st.none() | st.floats(0.87, 0.95)),
 )
 coupons = st.lists(prices, min_size=1, max_size=6)
-results = st.builds(result, st.sampled_from("ab"), matches, status=st.sampled_from([Status.COMPLETED] * 4 + [*Status]))
+results = st.builds(ended, matches, sides, st.booleans(), st.sampled_from([Status.COMPLETED] * 4 + [*Status]))
 reports = st.tuples(st.sampled_from([1, 1, 0.5, 0]), st.sampled_from([True, True, False]))  # matched share, done
+deeds = st.fixed_dictionaries(
+    {
+        "deed": st.sampled_from(["withdraw", "deposit", "correct", "amend", "void"]),
+        "which": st.integers(0, 99),
+        "share": st.sampled_from([0.5, 1, 3, 500]),
+    }
+)
 limits = st.fixed_dictionaries(
     {
         "max_bet": st.sampled_from([0.05, 0.12]),
@@ -46,30 +64,55 @@ limits = st.fixed_dictionaries(
 )
 
 
-def check_limits(order, bankroll, caps):
+def check_limits(order, desk, caps):
     """At the moment that the order has been booked."""
-    bets, now = list(bankroll.bets.values()), order.known_at
-    base = 100_00 if caps["fixed_bankroll"] else bankroll.total
+    bankroll, now = desk.bankroll, order.known_at
+    bets = list(bankroll.bets.values())
+    base = bankroll.capital if caps["fixed_bankroll"] else bankroll.total
     today = [bet for bet in bets if bet.intent.known_at.date() == now.date()]
     on_match = [bet for bet in bets if bet.intent.match_id == order.match_id]
-    same_way = bankroll.bets[order.ref].wins_on("alpha")
-    on_pick = [bet for bet in on_match if bet.intent.market == order.market and bet.wins_on("alpha") == same_way]
+    ways = {bet.intent.ref: (bet.intent.market, *map(bet.wins_on, VICTORS[order.market])) for bet in on_match}
+    on_pick = [bet for bet in on_match if ways[bet.intent.ref] == ways[order.ref]]
     for cap, counted in (("max_bet", on_pick), ("max_match", on_match), ("max_day", today)):
         assert sum(bet.risked for bet in counted) <= base * caps[cap] + PENNY
     assert sum(bet.reserved for bet in bets) <= base * caps["max_open"] + PENNY
-    lost = -sum(bet.profit for bet in bets if bet.settlement and bet.settlement.known_at.date() == now.date())
-    assert lost < (base if caps["fixed_bankroll"] else base + lost) * caps["max_daily_loss"]
+    assert {bet.intent.market for bet in on_match if bet.reserved} == {order.market}
+    assert not any(bet.settlement and bet.settlement.by is Authority.USER for bet in on_match)
+    postings = [entry.postings for entry in desk.said(Entry) if entry.known_at.date() == now.date()]
+    lost = sum(own.get(WINNINGS, 0) + own.get(COMMISSION, 0) for own in postings)
+    assert lost < (base if caps["fixed_bankroll"] else base + max(lost, 0)) * caps["max_daily_loss"]
+    assert bankroll.available(order.book) >= 0
     assert order.stake >= 1_00
 
 
+def done_by_hand(bankroll, endings, deed, which, share):
+    """What the user or a result's source does, on a bet or match that there is."""
+    if deed == "withdraw":
+        return move(int(bankroll.available(POOL) * min(share, 1)), POOL)
+    if deed == "deposit" or not (among := list(endings if deed == "correct" else bankroll.bets)):
+        return move(int(50_00 * min(share, 20)), None, POOL)
+    chosen = among[which % len(among)]
+    if deed == "correct":
+        last = endings[chosen]
+        winners = dict.fromkeys(last.winners, "b" if last.winners["match"] == "a" else "a")
+        endings[chosen] = structs.replace(last, winners=winners, revision=last.revision + 1)
+        return endings[chosen]
+    return (
+        amend(int(bankroll.bets[chosen].intent.stake * share), ref=chosen)
+        if deed == "amend"
+        else settle("void", chosen)
+    )
+
+
 @settings(derandomize=True, database=None, deadline=None, max_examples=120, phases=[Phase.generate])
-@given(st.lists(st.one_of(coupons, reports, results), min_size=15, max_size=40), limits)
+@given(st.lists(st.one_of(coupons, reports, results, deeds), min_size=20, max_size=45), limits)
 def test_the_books_balance_and_every_limit_holds_whatever_comes(steps, caps):
     fixtures = (fixture(match, starts=99, markets=MARKETS) for match in MATCHES)
     funding = Transfer(**at(START), ref="t", amount=20_00, source=POOL, target="bet365")
     desk = Desk(*fixtures, funding, bankroll=100, kelly_fraction=1, flat_stake=0.1, **caps)
-    bankroll, peak, endings = desk.bankroll, 100_00, {}
-    desk.core.bus.subscribe(Intent, lambda order: check_limits(order, bankroll, caps))
+    bankroll, endings = desk.bankroll, {}
+    corrected = rewritten = False  # only these can take back money that is staked again, or pass the drawdown limit
+    desk.core.bus.subscribe(Intent, lambda order: check_limits(order, desk, caps))
     for number, step in enumerate(steps):
         now = at(hour(2 * number))
         if isinstance(step, list):
@@ -77,12 +120,20 @@ def test_the_books_balance_and_every_limit_holds_whatever_comes(steps, caps):
         elif isinstance(step, tuple):
             for order in [bet.intent for bet in bankroll.bets.values() if bet.pending]:
                 desk.see(fill(int(order.stake * step[0]), order.odds, order.ref, 2 * number, done=step[1]))
+        elif isinstance(step, dict):
+            deed, before = step["deed"], {ref for ref, bet in bankroll.bets.items() if bet.settled}
+            event = structs.replace(done_by_hand(bankroll, endings, **step), **now)
+            desk.see(event)
+            corrected |= deed == "correct" or getattr(event, "ref", None) in before
+            rewritten |= corrected or deed == "amend"
         else:
-            step = endings.setdefault(step.match_id, step)  # a correction could take back money that is staked again
-            desk.see(structs.replace(step, **now, winners=dict.fromkeys(["match", "first set"], step.winners["match"])))
-        bets, peak = bankroll.bets.values(), max(peak, bankroll.total)
-        assert min(map(bankroll.available, BOOKS)) >= 0
-        assert bankroll.cash + sum(bet.reserved for bet in bets) == 100_00 + sum(bet.profit for bet in bets)
-        assert caps["fixed_bankroll"] or bankroll.total >= peak * (1 - caps["max_drawdown"]) - 1
+            desk.see(structs.replace(endings.setdefault(step.match_id, step), **now))
+        bets, levels = bankroll.bets.values(), [level for _, level in bankroll.curve]
+        assert corrected or min(map(bankroll.available, BOOKS)) >= 0
+        assert bankroll.cash + sum(bet.reserved for bet in bets) == bankroll.capital + sum(bet.profit for bet in bets)
+        assert caps["fixed_bankroll"] or rewritten or levels[-1] >= max(levels) * (1 - caps["max_drawdown"]) - 1
+    causes = [entry.cause for entry in desk.said(Entry)]
     assert {sum(entry.postings.values()) for entry in desk.said(Entry)} == {0}
-    assert Bankroll([entry.cause for entry in desk.said(Entry)] * 2).balances == bankroll.balances
+    again = Bankroll(causes * 2)
+    assert (again.balances, again.curve) == (bankroll.balances, bankroll.curve)
+    assert list(Daybook().extended(causes).curve[1]) == pytest.approx(levels, abs=1)

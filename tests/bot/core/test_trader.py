@@ -5,7 +5,7 @@ from msgspec import structs
 
 from models.events import Market
 from strategies.events import Intent
-from tests.builders import EVENS, NO_CAPS, Desk, fill, fixture, hour, odds, quotes, result
+from tests.builders import EVENS, NO_CAPS, Desk, bet, fill, fixture, hour, odds, quotes, result
 
 THE_BET = ("unibet", "a", 2.1, 11_36)
 SWAPPED = {"a": "bravo", "b": "alpha", "a_name": "Ben Bravo", "b_name": "Abe Alpha"}
@@ -30,9 +30,8 @@ def test_a_refusal_is_recorded_when_its_reason_changes():
 
 
 def test_two_signals_in_flight_stay_within_the_match_cap():
-    markets = (Market("match", ("a", "b")), Market("first set", ("a", "b")))
-    signals = [quotes(market=market.name) for market in markets]
-    desk = Desk(fixture(markets=markets), *signals, kelly_fraction=1, max_bet=0.03, max_match=0.05)
+    signals = quotes(), quotes(when=2, pinnacle=EVENS, unibet=(1.75, 2.1))
+    desk = Desk(fixture(), *signals, kelly_fraction=1, max_bet=0.03, max_match=0.05)
     assert [order.stake for order in desk.said(Intent)] == [30_00, 20_00]
 
 
@@ -108,10 +107,10 @@ def test_an_outlying_book_is_not_value(books, reason):
 def test_three_outcomes_pass_through_and_each_market_settles_by_its_own_winner():
     markets = (Market("match", ("a", "b")), Market("regulation", ("a", "draw", "b")))
     three_way = quotes(market="regulation", pinnacle=(2.9, 2.9, 2.9), unibet=(2.6, 3.3, 2.6))
-    desk = Desk(fixture(markets=markets), three_way, quotes())
-    assert desk.orders == [("unibet", "draw", 3.3, 10_86), THE_BET]
-    desk.see(fill(10_86, 3.3), fill(11_36, 2.1, "m/2"), result(winners={"match": "a", "regulation": "draw"}))
-    assert [bet.profit for bet in desk.bankroll.bets.values()] == [24_98, 12_50]
+    desk = Desk(fixture(markets=markets), three_way)
+    assert desk.orders == [("unibet", "draw", 3.3, 10_86)]
+    desk.see(fill(10_86, 3.3), *bet(11_36, 2.1, "m/2"), result(winners={"match": "a", "regulation": "draw"}))
+    assert [own.profit for own in desk.bankroll.bets.values()] == [24_98, 12_50]
 
 
 @pytest.mark.parametrize(
