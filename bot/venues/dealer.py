@@ -184,8 +184,10 @@ class Dealer:
         self._orders = {key: order for key, order in self._orders.items() if self._is_watched(bets[order.intent.ref])}
         asked = list(self._orders.values())
         account = await self._read([order.intent for order in asked])
-        for news in (*account.reports, *account.cleared):
-            self._hear(news)
+        for report in account.reports:
+            self._hear(report)
+        for cleared in account.cleared:
+            self._hear(cleared)
         too_long_ago = asked_at - timedelta(seconds=self._exchange.patience)
         for order in asked:
             if order.silent_since and order.silent_since < too_long_ago and (fill := order.on_absence(asked_at)):

@@ -85,3 +85,18 @@ async def test_three_sports_go_from_quote_to_report_and_the_journal_replays_to_t
     replayed = await Replay([journal]).play()
     assert (replayed.entries, replayed.refusals) == (record.entries, record.refusals)
     assert not any(secret.encode() in journal.read_bytes() for secret in (SECRETS | KEYS).values())
+
+
+async def test_picks_fetches_once_takes_the_best_price_and_does_not_repeat_itself(home, monkeypatch):
+    for name, key in KEYS.items():
+        monkeypatch.setenv(name, key)
+    async with Services() as services:
+        services.add("atp", "Abe Alpha", "Ben Bravo", pinnacle=(1.95, 1.95), unibet=(2.1, 1.75), bet365=(2.15, 1.7))
+        home.mkdir()
+        (home / "fairline.toml").write_text('sports = ["atp"]' + services.toml("odds_api", poll_seconds=60))
+        first, second = [(await asyncio.to_thread(fairline, home, "picks")).stdout for _ in range(2)]
+    lines = [line.split() for line in first.splitlines()]
+    assert lines[4][:6] == ["1", "Abe", "Alpha", "bet365", "2.15", "16.30"]
+    assert lines[5][-1] == "2.04"
+    assert ("no new pick" in second, "1 earlier pick" in second) == (True, True)
+    assert list(home.glob("paper.ledger*")) == []
