@@ -25,6 +25,7 @@ async def test_a_real_run_tells_slack_of_a_pick_and_a_dead_feed_obeys_it_and_say
             await slack.hears("Ashby <!channel> at 2.20 with unibet")
             await slack.hears("The football-data feed is down")
             assert "Confirmed #1" in await slack.ask("confirm 1")
+            assert "No bot is running" not in await slack.ask("status")
         finally:
             bot.send_signal(signal.SIGTERM)
             said = (await bot.communicate())[0].decode()
