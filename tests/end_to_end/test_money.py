@@ -26,7 +26,7 @@ def season():
         day, teams = date(2020, 7, 4) + timedelta(weeks=week), TEAMS[week % 6 :] + TEAMS[: week % 6]
         for place in range(3):
             goals, home = luck.choice(["1,0,H", "2,0,H", "1,1,D", "0,1,A"]), 1.9 if place else 2.7 if week == 2 else 2.2
-            prices = f"{home},3,3,2,4,4,{1.9 + week / 100:.2f},4,4"
+            prices = f"{home},3.2,3.2,2,4,4,{1.9 + week / 100:.2f},4,4"
             yield f"E0,{day:%d/%m/%Y},20:00,{teams[place]},{teams[-1 - place]},{goals},{prices}"
 
 
@@ -156,6 +156,14 @@ def test_bets_are_listed_and_changed_by_number_or_reference(shell, paper, home):
     assert shell.json("report")["so_far"]["profit"] == -19
 
 
+def test_a_reset_of_the_drawdown_is_kept_in_the_ledger_and_moves_no_money(shell, paper, home):
+    shell.lines("bets", "settle", "1", "lost")
+    assert shell.json("ledger", "reset-drawdown") == {"peak": 988.64}
+    bankroll = asyncio.run(read_ledger(home, "GBP")).bankroll
+    assert (bankroll.capital, [level for _, level in bankroll.curve[bankroll.path.start :]]) == (1000_00, [988_64])
+    assert shell.json("ledger", "verify")["problems"] == []
+
+
 def test_money_moves_and_the_export_adds_up_to_the_balances(shell, paper, tmp_path):
     shell.lines("ledger", "deposit", "250", "--book", "B365", "--note", "=bonus")
     shell.lines("ledger", "transfer", "50.50", "--from", "bet365", "--to", "William Hill")
@@ -191,6 +199,10 @@ def test_verify_fails_on_a_tampered_ledger_and_passes_after_a_restore(shell, pap
         (("ledger", "withdraw", "10"), "no ledger yet"),
         (("ledger", "backup"), "no ledger yet"),
         (("ledger", "restore", "absent.sqlite"), "No such file"),
+        (("ledger", "reset-drawdown"), "no ledger yet"),
+        (("backtest", *SEASON, "--commission", "5"), "For 5%, write 0.05"),
+        (("backtest", *SEASON, "--commission", "0,5%"), "takes one rate"),
+        (("simulate", "--edge", "some"), "is not a number"),
         (("simulate", "--fractions", "half"), "--fractions takes"),
         (("simulate", "--edge", "3"), "--edge is a fraction"),
         (("simulate", "--paths", "1000000"), "at most"),
