@@ -25,7 +25,7 @@ def command(
     control = at_terminal(home := find_home())
     if renew:
         new_token(home)
-    if control.health().data.pulse:
+    if control.health().data.pulse and control.config.dashboard.enabled:
         with suppress(FileNotFoundError):
             return out.print(link(home, (home / ADDRESS_FILE).read_text("ascii")))
     with suppress(KeyboardInterrupt):

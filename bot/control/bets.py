@@ -10,6 +10,7 @@ from bot.config import Config
 from bot.control.reply import Reply, counted
 from bot.ledger.index import Reading, open_daybook
 from bot.ledger.ledger import find_ledger
+from bot.venues.manual import worst_odds
 from models.errors import UserError
 from strategies.bankroll import Bankroll
 from strategies.bets import Bet
@@ -34,6 +35,7 @@ class Slip(Struct, frozen=True, kw_only=True):
     book: str
     odds: float
     price: str  # the odds as the user likes to see them
+    worst_price: str  # at which a manual bet is still worth placing
     stake: float
     liability: float
     edge: float | None
@@ -45,6 +47,7 @@ class Slip(Struct, frozen=True, kw_only=True):
 
 def slip_of(number: int, bet: Bet, config: Config) -> Slip:
     intent, waiting = bet.intent, TO_CONFIRM if config.mode == "manual" else "matching"
+    status = waiting if bet.pending else bet.status if bet.stake else "not matched"
     return Slip(
         number=number,
         ref=intent.ref,
@@ -56,11 +59,12 @@ def slip_of(number: int, bet: Bet, config: Config) -> Slip:
         book=intent.book,
         odds=bet.odds,
         price=show_odds(bet.odds, config.odds_format),
+        worst_price=show_odds(worst_odds(intent, config.betting), config.odds_format) if status == TO_CONFIRM else "",
         stake=(bet.stake + bet.unmatched) / MINOR,
         liability=bet.reserved / MINOR,
         edge=intent.edge,
         clv=bet.close_p and bet.value_at(bet.close_p),
-        status=waiting if bet.pending else bet.status if bet.stake else "not matched",
+        status=status,
         profit=bet.profit / MINOR if bet.settled else None,
         reason=intent.reason,
     )

@@ -49,12 +49,10 @@ class Control:
 
     @property
     def config(self) -> "Config":
-        from bot.config import load_config, with_options
+        from bot.config import load_config
 
         if self._config is None:
             self._config = load_config(self.home)
-            if (pulse := health_in(self.home, UTC).pulse) and pulse.mode != self._config.mode:
-                self._config = with_options(self._config, mode=pulse.mode)
         return self._config
 
     def health(self) -> Reply[Health]:

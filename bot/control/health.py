@@ -43,13 +43,13 @@ def health_of(pulse: Pulse, stop: Stop | None, zone: tzinfo) -> Health:
     if datetime.now(UTC) - pulse.at > SILENT_AFTER:
         return Health(State.STUCK, f"The bot has not answered since {clock(pulse.at, zone)}.", False, stop, pulse)
     down = [feed.name for feed in pulse.feeds if feed.state == "down"]
-    trouble = f"Down: {', '.join(down)}." if down else ""
+    trouble = f"The {' and '.join(down)} {'feeds are' if down[1:] else 'feed is'} down." if down else ""
     if stop:
         state, summary = State.PAUSED if stop.until else State.HALTED, f"{stopped(stop, zone)} {trouble}"
     elif pulse.waiting_for:
         state, summary = State.WAITING, f"No bets for now: {pulse.waiting_for}. {trouble}"
     elif down:
-        state, summary = State.DEGRADED, f"The bot is running, but not every feed is. {trouble}"
+        state, summary = State.DEGRADED, f"The bot is running. {trouble}"
     else:
         state, summary = State.BETTING, f"The bot is running, and following {counted(pulse.markets, 'market')}."
     return Health(state, summary.strip(), True, stop, pulse)

@@ -64,7 +64,8 @@ def _is_cross_site(request: web.Request, names: Collection[str]) -> bool:
         return True
     if (origin := headers.get("Origin")) is None:
         return False
-    proxied = site == "same-origin" and _name(origin) in {name.casefold() for name in names}  # a proxy may rewrite the host
+    # A proxy may have rewritten the host.
+    proxied = site == "same-origin" and _name(origin) in {name.casefold() for name in names}
     return not proxied and origin.partition("://")[2].casefold() != request.host.casefold()
 
 

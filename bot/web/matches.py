@@ -6,6 +6,7 @@ from heapq import nsmallest
 from msgspec import Struct
 
 from bot.config import Config
+from bot.control.reply import counted
 from bot.core.markets import OpenMarket
 from bot.core.trader import grounds_of
 from bot.core.wiring import Core
@@ -17,7 +18,7 @@ MOST = 150
 
 
 class Upcoming(Struct, kw_only=True):
-    """The chances are the pick's: that of the bet, or else of the offer that came nearest to one."""
+    """The chances are the pick's: that of the largest bet, or else of the offer that came nearest to one."""
 
     id: str
     match: str
@@ -51,9 +52,9 @@ def _describe(market: OpenMarket, core: Core, config: Config, now: datetime) -> 
     bets = [bet for bet in core.bankroll.on_match(fixture.match_id) if bet.risked and bet.intent.market == name]
     view: Intent | Refusal
     if bets:
-        view = bets[-1].intent
-        stake = sum(bet.stake + bet.unmatched for bet in bets if backing(bet.intent) == backing(bets[-1].intent))
-        reason = f"{pretty(stake)} {'asked' if bets[-1].pending else 'staked'}: {view.reason}"
+        main = max(bets, key=lambda bet: bet.risked)
+        view, more = main.intent, f", and {counted(len(bets) - 1, 'other bet')}" if len(bets) > 1 else ""
+        reason = f"{pretty(main.stake + main.unmatched)} {'asked' if main.pending else 'staked'}{more}: {view.reason}"
     else:
         view = market.refuse(now, "", **grounds_of(*market.last_look) if market.last_look else _favourite(market))
         reason = market.refusal or ("not matched" if core.bankroll.on_match(fixture.match_id) else "no price yet")

@@ -15,14 +15,17 @@ if TYPE_CHECKING:
     from bot.forecasting.predictor import Past
 
 TOP = 50
+ON_ELO = "On Elo's scale, in order of rating less its deviation."
+IN_GOALS = "In goals a match, against the division's average side."
 
 
 class Table(Struct):
-    """Each row is a name, its rating and the other figures, in words."""
+    """Each row is a name, its rating and further figures."""
 
     title: str
     columns: tuple[str, ...]
     rows: list[tuple[str, ...]]
+    meaning: str
 
 
 class Ratings(Struct):
@@ -62,7 +65,7 @@ def _tennis(past: "Past", moment: datetime) -> list[Table]:
             for own in standings(state, past.about.names, surface, moment)[:TOP]
             for it in [own.rating]
         ]
-        tables.append(Table(surface.name.title(), ("Player", "Rating", "±", "Form", "Surface", "Elo"), rows))
+        tables.append(Table(surface.name.title(), ("Player", "Rating", "±", "Form", "Surface", "Elo"), rows, ON_ELO))
     return tables
 
 
@@ -72,13 +75,16 @@ def _teams(past: "Past", moment: datetime) -> list[Table]:
     from models.teams.state import TeamState
 
     gazetteer, tables = Gazetteer.read(past.about.gazetteer), []
-    for division, table in sorted(standings(cast(TeamState, past.state_at(moment)), past.about.names, moment).items()):
+    state, since = cast(TeamState, past.state_at(moment)), moment - timedelta(days=365)
+    for division, table in sorted(standings(state, past.about.names, since).items()):
         rows: list[tuple[str, ...]] = [
             (own.team, f"{it.strength:+.2f}", *(f"{figure:.2f}" for figure in (it.deviation, it.scores, it.concedes)))
             for own in table
             for it in [own.rating]
         ]
-        tables.append(Table(gazetteer.named(division).code, ("Team", "Strength", "±", "Scores", "Concedes"), rows))
+        tables.append(
+            Table(gazetteer.named(division).code, ("Team", "Strength", "±", "Scores", "Concedes"), rows, IN_GOALS)
+        )
     return tables
 
 

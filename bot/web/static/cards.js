@@ -95,7 +95,7 @@ export function bankroll({ trend, so_far: record }) {
   return card("Bankroll", keys, chart || empty("The chart begins when the first bet settles."));
 }
 
-export function closingValue({ trend }) {
+export function closingValue({ trend, so_far: record }) {
   const known = trend.filter((at) => at.clv != null);
   const points = known.map((at) => ({ day: at.day, value: at.clv, low: at.clv_low, high: at.clv_high }));
   const chart = points.length > 0 && lineChart("Closing line value by day", points, {
@@ -104,7 +104,8 @@ export function closingValue({ trend }) {
     describe: (at) => [`CLV ${percent(at.value, true)}`, at.low != null && `${percent(at.low, true)} to ${percent(at.high, true)}`],
   });
   const keys = chart && legend(["line", "So far"], ["shade", "95% interval"]);
-  return card("Closing line value", keys, chart || empty("No settled bet has a closing price yet."));
+  const none = record.with_close ? "Too few bets have a closing price to chart it yet." : "No settled bet has a closing price yet.";
+  return card("Closing line value", keys, chart || empty(none));
 }
 
 const matchLink = (title, id, backtest) => h("button.link", { title: "Why?", onclick: () => why(title, id, backtest) }, title);
@@ -133,7 +134,7 @@ export function betTable(bets, backtest) {
       : badge(STATUSES[it.status] ?? "idle", capital(it.status));
   return table("stacked.bets", [
     ["Match", "title", (it) => two(matchLink(it.match, it.ref, backtest), `#${it.number} · ${it.league} · ${when(it.starts_at)}`)],
-    ["Pick", "wide", (it) => two(it.pick, `${it.price} with ${it.book}`)],
+    ["Pick", "wide", (it) => two(it.pick, `${it.price} with ${it.book}${it.worst_price && `, and no worse than ${it.worst_price}`}`)],
     ["Stake", "number", (it) => figure(it.stake)],
     ["Edge", "number", (it) => percent(it.edge, true)],
     ["CLV", "number", (it) => percent(it.clv, true)],
@@ -159,11 +160,11 @@ export function notices(all) {
 
 export function breakdown(by, groups) {
   const interval = (roi) => roi && `${percent(roi.low, true, 0)} to ${percent(roi.high, true, 0)}`;
-  return card(`By ${by}`, null, table("plain", [
+  return card(`By ${by}`, null, h("div.scroll", { tabindex: 0 }, table("plain", [
     [capital(by), "", ([name]) => name],
     ["Bets", "number", ([, it]) => figure(it.bets, 0)],
     ["Profit", "number", ([, it]) => signed(it.profit, figure(it.profit, 2, true))],
     ["ROI", "number", ([, it]) => two(percent(it.roi?.value, true), interval(it.roi))],
     ["CLV", "number", ([, it]) => percent(it.clv, true)],
-  ], Object.entries(groups)));
+  ], Object.entries(groups).sort(([, one], [, other]) => other.bets - one.bets))));
 }

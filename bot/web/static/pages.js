@@ -5,9 +5,10 @@ import { card, empty } from "./cards.js";
 import { counted, day, figure, h } from "./dom.js";
 
 const FEW = 6;
+const PAGE = 20;
 const FILTERS = { All: () => true, Open: (bet) => bet.liability > 0, Settled: (bet) => bet.profit != null };
 
-export const chosen = { bets: "All", sport: "", table: "" };
+export const chosen = { bets: "All", rows: PAGE, sport: "", table: "" };
 
 function choose(name, value) {
   chosen[name] = value;
@@ -58,33 +59,36 @@ function matches({ now }) {
   return [["", (all) => card("Upcoming matches", note, cards.matchTable(all)), now.matches]];
 }
 
-function betList(view, filter, backtest) {
-  const left = view.count - view.bets.length;
+function betList(view, filter, rows, backtest) {
+  const [bets, left] = [view.bets.filter(FILTERS[filter]), view.count - view.bets.length];
+  const rest = [h("code", `fairline bets${backtest ? " --backtest" : ""} --csv FILE`), ` also has the ${figure(left, 0)} before these.`];
   return card(
     "Bets",
     !backtest && picker("bets", Object.keys(FILTERS), filter),
-    cards.betTable(view.bets.filter(FILTERS[filter]), backtest),
-    left > 0 && h("p.foot", h("code", `fairline bets${backtest ? " --backtest" : ""} --csv FILE`), ` also has the ${figure(left, 0)} before these.`),
+    cards.betTable(bets.slice(0, rows), backtest),
+    bets.length > rows
+      ? h("button.further", { onclick: () => choose("rows", rows + 3 * PAGE) }, "Show more")
+      : left > 0 && filter !== "Open" && h("p.foot", rest),
   );
 }
 
 const breakdowns = (view) => Object.entries(view?.breakdowns ?? {}).map((pair) => ["half", cards.breakdown, ...pair]);
 
 function bets({ ledger }) {
-  return [part("", "Money", ledger, cards.tiles), part("", "Bets", ledger, betList, chosen.bets), ...breakdowns(ledger)];
+  return [part("", "Money", ledger, cards.tiles), part("", "Bets", ledger, betList, chosen.bets, chosen.rows), ...breakdowns(ledger)];
 }
 
 function ratingTable({ sports, sport, tables, known_to: knownTo }, title) {
   if (!sports.length) return card("Ratings", null, empty("There is no history to rate. ", h("code", "fairline import"), " loads some."));
   const shown = tables.find((table) => table.title === title) ?? tables[0];
-  const columns = shown?.columns.map((name, at) => [name, at ? `number.${at > 3 ? "spare" : ""}` : "", (row) => row[at + 1]]);
+  const columns = shown?.columns.map((name, at) => [name, at ? `number.${at > 3 ? "spare" : ""}` : "", (row) => (at ? row[at + 1].replace("-", "−") : row[1])]);
   return card(
     "Ratings",
     h("div.pickers", picker("sport", sports, sport), picker("table", tables.map((table) => table.title), shown?.title)),
     shown?.rows.length
       ? cards.table("plain.ranked", [["", "place", (row) => row[0]], ...columns], shown.rows.map((row, at) => [at + 1, ...row]))
       : empty("Nobody has played in the past year."),
-    h("p.foot", `From the imported ${sport} results, up to ${day(knownTo)}.`),
+    h("p.foot", `${shown?.meaning ?? ""} From the imported ${sport} results, up to ${day(knownTo)}.`),
   );
 }
 
@@ -107,7 +111,7 @@ function backtest({ backtest: view }) {
     ["half", cards.bankroll, view],
     ["half", cards.closingValue, view],
     ...breakdowns(view),
-    ["", betList, view, "All", true],
+    ["", betList, view, "All", chosen.rows, true],
   ];
 }
 

@@ -101,7 +101,7 @@ async def test_health_tells_a_running_bot_from_one_that_is_stuck_stopped_or_kill
     control = Control(home, "ann")
     async with Rig(home, services=[Heartbeat], mode="manual").running():
         pulse = await until(lambda: read_pulse(home))
-        assert (control.health().data.state, Control(home, "bob").config.mode) == ("betting", "manual")
+        assert (control.health().data.state, pulse.mode) == ("betting", "manual")
         write_pulse(home, structs.replace(pulse, at=pulse.at - timedelta(minutes=5)))
         assert (control.health().data.state, control.health().data.alive) == ("stuck", False)
     assert control.health().text == "No bot is running."
