@@ -135,3 +135,4 @@ class Strategy(Struct, frozen=True):
 
     choose: Callable[[Opportunity], list[Signal] | Pass]
     uses_model: bool = True
+    by_prices: bool = False  # with no forecast, its answer rests on prices alone, and not on sizes or the time

@@ -25,5 +25,5 @@ def choose(opportunity: Opportunity) -> list[Signal] | Pass:
     return Pass("no reference price" if any(opportunity.offers(selection)) else "no price at your books")
 
 
-VALUE = Strategy(choose)
-PRICE_ONLY = Strategy(choose, uses_model=False)  # which is then shown no forecast
+VALUE = Strategy(choose, by_prices=True)
+PRICE_ONLY = Strategy(choose, uses_model=False, by_prices=True)  # which is then shown no forecast

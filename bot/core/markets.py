@@ -1,6 +1,6 @@
 """The markets now open: each one's fixture, forecast and latest prices."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 from itertools import chain, takewhile
 from math import inf
@@ -16,7 +16,7 @@ from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
 from strategies.quotes import Coupon, Depth, Quotes
 from strategies.reference import CLOSING_SOURCES, Viewed, reference
-from strategies.strategy import Opportunity, Signal
+from strategies.strategy import Opportunity, Pass, Signal
 
 KEPT = timedelta(days=10)  # after which a match that has ended, or should have, is forgotten
 
@@ -32,6 +32,7 @@ class OpenMarket(Struct):
     viewed: Viewed = {}
     in_play: bool = False
     refusal: str = ""
+    passed: tuple[object, Pass] | None = None  # the prices at which the strategy last passed, and why
     last_look: tuple[Opportunity, Signal] | None = None  # the offer last turned down, for the dashboard
 
     @property
@@ -189,6 +190,7 @@ def _are_usable(books: Collection[Odds], outcomes: tuple[str, ...]) -> bool:
 def _is_usable_depth(depth: Depth | None, outcomes: tuple[str, ...]) -> bool:
     if depth is None:
         return True
-    sizes: Iterable[object] = (*depth.back_sizes.values(), *depth.lay_sizes.values())
-    are_sizes = all(isinstance(size, int) and size >= 0 for size in sizes)
-    return are_sizes and depth.lays.keys() <= {*outcomes} and all(map(is_price, depth.lays.values()))
+    for size in (*depth.back_sizes.values(), *depth.lay_sizes.values()):
+        if not isinstance(size, int) or size < 0:
+            return False
+    return depth.lays.keys() <= {*outcomes} and all(map(is_price, depth.lays.values()))

@@ -97,7 +97,7 @@ class Trader:
             if now >= market.fixture.starts_at:
                 continue
             opportunity = self._opportunity(market, self._open_books(market, now), now)
-            answer = self._ask(opportunity)
+            answer = self._ask(market, opportunity)
             if isinstance(answer, Pass):
                 self._refuse(market, opportunity, answer.reason, answer.nearest)
             else:
@@ -106,11 +106,19 @@ class Trader:
         if keen:
             self._stake(markets, keen)
 
-    def _ask(self, opportunity: Opportunity) -> list[Signal] | Pass:
+    def _ask(self, market: OpenMarket, opportunity: Opportunity) -> list[Signal] | Pass:
+        """Most of an exchange's updates move only sizes, which leaves a pass on its prices standing."""
         for gate in GATES:
             if reason := gate(opportunity):
                 return Pass(reason)
-        return self._strategy.choose(opportunity) or Pass("no signal")
+        prices, board, books = None, opportunity.board, opportunity.open.keys()
+        if self._strategy.by_prices and opportunity.lays and not opportunity.forecast and books <= board.keys():
+            prices = board, opportunity.lays, books
+            if market.passed and market.passed[0] == prices:
+                return market.passed[1]
+        answer = self._strategy.choose(opportunity) or Pass("no signal")
+        market.passed = (prices, answer) if prices and isinstance(answer, Pass) else None
+        return answer
 
     def _stake(self, markets: dict[Key, OpenMarket], keen: dict[Key, tuple[Opportunity, list[Signal]]]) -> None:
         """A market that gets no bet is refused for the reason that its best signal was."""

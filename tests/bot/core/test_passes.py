@@ -1,0 +1,31 @@
+import random
+
+from msgspec import structs
+
+from strategies.catalogue import STRATEGIES
+from strategies.quotes import Depth
+from tests.builders import Desk, fixture, forecast, live
+
+
+def ticks(seed):
+    """Mostly sizes move. The sharp book moves now and then, and goes stale in between."""
+    chance, back = random.Random(seed), 2.0
+    for number in range(150):
+        when = 1 + number / 100
+        if chance.random() < 0.1:
+            yield live(when=when, source="sharp", pinnacle=chance.choice([(1.95, 1.95)] * 6 + [(1.8, 2.12)]))
+        back = chance.choice([back] * 20 + [1.9, 2.0])
+        depth = Depth({"a": back + 0.02, "b": 2.1}, {"a": chance.choice([0, 5_00])})
+        yield live(when=when, depth={"betfair": depth}, betfair=(back, 1.96))
+        if number == 120:
+            yield forecast(0.6, 0.4, when=when)
+
+
+def test_a_pass_that_is_kept_is_the_one_that_would_be_made_again(monkeypatch):
+    def heard():
+        return [Desk(fixture(), *ticks(seed), strategy="value") for seed in range(10)]
+
+    kept = heard()
+    monkeypatch.setitem(STRATEGIES, "value", structs.replace(STRATEGIES["value"], by_prices=False))
+    assert [desk.heard for desk in kept] == [desk.heard for desk in heard()]
+    assert any(desk.orders for desk in kept)
