@@ -227,7 +227,7 @@ def test_the_demo_says_that_it_is_simulated_and_leaves_the_home_alone(home):
         (("run", "--speed", "0"), "--speed must be"),
         (("run", "--journal", "."), "Is a directory"),
         (("replay", "absent.journal"), "No such file"),
-        (("replay", __file__), "is not a journal"),
+        (("replay", __file__), "neither a journal nor"),
         (("report", "--day", "1/7/2021"), "is not a date"),
     ],
 )
