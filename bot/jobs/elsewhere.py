@@ -1,56 +1,31 @@
-"""Runs a job in another process, where it can neither slow the bot's loop nor bring the bot down."""
+"""Runs a job in a process of its own, where it can neither slow the bot's loop nor bring the bot down."""
 
-import asyncio
-import os
-import pickle
-import sys
-from contextlib import suppress
 from importlib import import_module
 from inspect import iscoroutine
 from typing import Any
 
+from bot.control.reader import Reader
 from bot.feeds.live.supervisor import describe
 from models.errors import UserError
 
 
 async def elsewhere(job: str, *arguments: object) -> Any:
     """`job` is `module:function`, so that only the other process imports it. Cancelling kills that process."""
-    # -P keeps the working folder's own `models` from shadowing ours. A session of its own keeps Ctrl-C from it.
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", __name__),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        start_new_session=True,
-    )
+    process = Reader()
     try:
-        reply, _ = await process.communicate(pickle.dumps((job, arguments)))  # nothing pickled is ever stored
+        return await process(work, job, *arguments)
+    except UserError as error:
+        if error.__cause__:
+            raise UserError("Its process ended early. It may have run out of memory.") from error
+        raise
     finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
-    if process.returncode or not reply:
-        raise UserError(f"Its process ended early, with status {process.returncode}. It may have run out of memory.")
-    outcome, failure = pickle.loads(reply)
-    if failure:
-        raise UserError(failure)
-    return outcome
+        await process.close()
 
 
-def _work() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must stay out of the reply
-    if hasattr(os, "nice"):
-        os.nice(10)
-    job, arguments = pickle.load(sys.stdin.buffer)
+async def work(job: str, *arguments: object) -> Any:
     module, name = job.split(":")
     try:
         outcome = getattr(import_module(module), name)(*arguments)
-        reply = asyncio.run(outcome) if iscoroutine(outcome) else outcome, ""
+        return await outcome if iscoroutine(outcome) else outcome
     except Exception as error:
-        reply = None, describe(error)
-    with suppress(BrokenPipeError), replies:  # the bot has gone
-        pickle.dump(reply, replies)
-
-
-if __name__ == "__main__":
-    _work()
+        raise UserError(describe(error)) from None

@@ -32,7 +32,7 @@ def retrain(home: Path, name: str) -> str:
     challenger = trainer.train(tested["opens_at"].min().to_pydatetime())
     passed, marks = judge(trainer, tested, in_use, challenger)
     if not passed:
-        return f"The {name} model in use stays: a retrained one was worse. {marks}"
+        return f"The {name} model in use stays: a retrained one was no better. {marks}"
     if fetch_model(path)[0] != in_use:
         return f"The retrained {name} model is discarded, since you trained one meanwhile."
     keep_model(path.with_stem(f"{name}-previous"), in_use)

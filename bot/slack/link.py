@@ -11,6 +11,7 @@ from bot.alerts.courier import Courier, Pace
 from bot.alerts.outbox import Outbox
 from bot.alerts.settings import Level
 from bot.control.control import Control
+from bot.control.reader import Reader
 from bot.control.reply import counted
 from bot.control.typed import obey
 from bot.feeds.live.adapter import utc_now
@@ -31,6 +32,7 @@ class SlackLink:
         self.pace = Pace()
         self._bot, self._slack, self._tell = bot, bot.config.slack, tell
         self.outbox = Outbox(bot.home, bot.config)
+        self._reader = Reader()
 
     @property
     def heard(self) -> datetime:
@@ -54,6 +56,7 @@ class SlackLink:
             raise
         finally:
             stopping.set()
+            await self._reader.close()
             await self.outbox.save()
             with suppress(TimeoutError):
                 await asyncio.wait_for(courier, self.pace.last_call)
@@ -67,7 +70,7 @@ class SlackLink:
             await Listener(self._bot.home, self._slack, self._answer, self._warn, pace.backoff, pace.timeout).run()
 
     async def _answer(self, request: Request) -> list[Message]:
-        control = Control(self._bot.home, f"{request.user} (Slack)", self._bot.config)
+        control = Control(self._bot.home, f"{request.user} (Slack)", self._bot.config, self._reader)
         reply = await obey(control, unescape(request.text))
         return split(reply.text, blocks(reply.data) if isinstance(reply.data, Report) else ())
 

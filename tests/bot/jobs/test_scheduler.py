@@ -1,13 +1,12 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
-from importlib import import_module
 from os import getpid
 
 import pytest
 from msgspec import structs
 
 from bot.forecasting.trained import model_path
-from bot.jobs.elsewhere import elsewhere
+from bot.jobs.elsewhere import elsewhere, work
 from bot.jobs.scheduler import Scheduler
 from bot.jobs.settings import Jobs
 from bot.ledger.ledger import ledger_path
@@ -39,12 +38,7 @@ class Calendar:
 @pytest.fixture
 def here(monkeypatch):
     """Jobs run in this process, which is quicker."""
-
-    async def call(job, *arguments):
-        module, name = job.split(":")
-        return await getattr(import_module(module), name)(*arguments)
-
-    monkeypatch.setattr("bot.jobs.scheduler.elsewhere", call)
+    monkeypatch.setattr("bot.jobs.scheduler.elsewhere", work)
 
 
 async def win(home, when=14):
@@ -131,7 +125,7 @@ async def test_the_scheduler_runs_jobs_in_other_processes_and_one_that_fails_sto
 
 async def test_a_process_that_dies_is_reported_and_one_that_is_cancelled_is_killed():
     assert await elsewhere("os:getpid") != getpid()
-    with pytest.raises(UserError, match="ended early, with status 9"):
+    with pytest.raises(UserError, match="ended early"):
         await elsewhere("os:_exit", 9)
     with pytest.raises(TimeoutError):  # which comes only once the process has gone
         await asyncio.wait_for(elsewhere("time:sleep", 3600), 0.1)
