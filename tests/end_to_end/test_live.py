@@ -61,7 +61,7 @@ async def test_three_sports_go_from_quote_to_report_and_the_journal_replays_to_t
                 game.starts_at = datetime.now(UTC) - timedelta(hours=3)
                 betfair.redefine(market, in_play=True, starts_at=game.starts_at)
                 game.finish(*score, extra=(1, 0) * (game.sport == "hockey"))
-            await hear(bot, " WON ", " LOST ", " WON ")
+            await hear(bot, *(f"{game.home}, bankroll" for game in games))
             betfair.commission_rate = 0.02  # less than the 5% that the bot assumed
             for market, winner in zip(markets, ("Abe Alpha", "The Draw", "Boston Bruins"), strict=True):
                 betfair.close(market, winner)
@@ -77,8 +77,11 @@ async def test_three_sports_go_from_quote_to_report_and_the_journal_replays_to_t
     record = await read_ledger(home, "GBP", "live")
     bets = sorted((bet.intent.sport, bet.stake, bet.odds, bet.profit) for bet in record.bets)
     assert bets == [("atp", 10_00, 2.2, 11_76), ("hockey", 10_00, 2.2, 11_76), ("soccer", 10_00, 2.2, -10_00)]
-    settled = [entry.cause.by for entry in record.entries if isinstance(entry.cause, Settlement)]
-    assert settled == [Authority.RESULT] * 3 + [Authority.VENUE] * 3
+    settled = [entry.cause for entry in record.entries if isinstance(entry.cause, Settlement)]
+    for bet in record.bets:  # a second result feed may add detail in between, and must not disagree
+        own = [word for word in settled if word.ref == bet.intent.ref]
+        assert (own[0].by, own[-1].by) == (Authority.RESULT, Authority.VENUE)
+        assert {word.verdict for word in own} == {bet.settlement.verdict}
     assert record.bankroll.cash == to_minor(betfair.balance) == 1013_52
     assert json.loads(fairline(home, "report", "--json").stdout)["closing_bankroll"] == 1013.52
     [journal] = journal_folder(home, "live").glob("*.journal")

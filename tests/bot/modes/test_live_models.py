@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from datetime import date
 
 import pytest
+from msgspec import json, structs
 
 from bot.clock import SimulatedClock
 from bot.events import Fault, ModelSwap
@@ -17,7 +18,9 @@ from bot.history import store
 from bot.history.importer import import_paths
 from bot.modes import live
 from bot.modes.live import LiveRun, Sources
+from models.bag import BagSettings
 from models.events import Event, Forecast, Result
+from models.gnn import GnnSettings
 from models.sport import find_sport
 from tests.bot.history.teams.files import Game, football_data, season
 from tests.builders import hour, settings
@@ -35,7 +38,9 @@ def league(tmp_path_factory):
     folder, towns = tmp_path_factory.mktemp("league"), [f"{letter}ton" for letter in "ABCDEFGHIJ"]
     games = [game for year in range(2016, 2021) for game in season(year, towns) if game.day < date(2021, 6, 20)]
     import_paths(folder / "home", [football_data(folder / "a.csv", games)])
-    return folder / "home", Trainer(find_sport("soccer"), store.load(folder / "home", "soccer")).train(hour(0))
+    small = {"bag": BagSettings(nets=2, hidden=4, epochs=1), "gnn": GnnSettings(layers=2, width=4, epochs=1)}
+    sport = find_sport("soccer", json.encode(structs.replace(find_sport("soccer").recipe, **small)))
+    return folder / "home", Trainer(sport, store.load(folder / "home", "soccer")).train(hour(0))
 
 
 class Bot:
