@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import structs
 
 from bot.events import at
-from bot.feeds.live.leagues import division_of
+from bot.feeds.live.leagues import division_of, is_cup_or_friendly
 from bot.feeds.live.matches import Match, is_tennis, markets_of
 from bot.feeds.live.resolver import Resolver, day_of
 from models.errors import UserError
@@ -40,6 +40,8 @@ def fixture_of(match: Match, resolver: Resolver, now: datetime) -> tennis.Tennis
         gazetteer = Gazetteer.read(known.gazetteer)
         named = next((own for own in map(division_of, match.leagues) if own.casefold() in gazetteer.leagues), "")
         try:
+            if not named and any(map(is_cup_or_friendly, match.leagues)):
+                raise UserError("the model knows only league matches")
             league, billing = gazetteer.place(fields | {"league": named}, match.details)
         except UserError as error:
             doubt = str(error).rstrip(".")

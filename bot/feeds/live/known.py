@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from bot.feeds.live.leagues import division_of
+from bot.feeds.live.leagues import division_of, squads
 from bot.feeds.live.matches import is_tennis
 from bot.feeds.live.tournaments import Calendar
 from bot.history import store
@@ -69,12 +69,13 @@ class Known:
         """By `Meeting.row`."""
         return list(find_sport(self.sport).results(self._recent))
 
-    def could_be(self, name: str, competitor: str, called: str) -> bool:
+    def could_be(self, name: str, competitor: str, called: str, in_part: bool = True) -> bool:
         """By spelling alone, for when the history knows only one of the two names, or neither."""
         if is_tennis(self.sport):
             return bool(Names({"": called}).fits(name) or Names({"": name}).fits(called))
         pairs = [(core(name), core(own)) for own in self._spelt(competitor, called)]
-        return any(fit(one, other) is not None or fit(other, one) is not None for one, other in pairs)
+        ways = {how for one, other in pairs for how in (fit(one, other), fit(other, one)) if how is not None}
+        return bool(ways if in_part else ways - {Fit.PART})
 
     def resembles(self, name: str, competitor: str, called: str) -> bool:
         """Weaker than `could_be`. Players must share more than a given name."""
@@ -87,6 +88,8 @@ class Known:
         """No id for a stranger, and several for an ambiguous name."""
         if isinstance(self._index, Names):
             fits = self._index.find(name)
+        elif squads(league) - squads(name) and division_of(league) not in self.reached:
+            return ()  # Arsenal in a women's league is not the history's Arsenal
         else:
             fits = self._index.find(name, division_of(league))
             if len(fits) == 1 and self._is_only_a_part(name, fits[0]):

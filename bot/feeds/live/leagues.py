@@ -1,5 +1,6 @@
 """What each service calls a soccer league."""
 
+import re
 from typing import NamedTuple
 
 from bot.history.names import plain
@@ -40,10 +41,27 @@ LEAGUES = {
     "USA1": League("US MLS", "usa_mls", "", "KXMLSGAME", "10189", (10, 11, 12)),
 }
 _BY_NAME = {plain(name): division for division, own in LEAGUES.items() for name in (own.name, f"soccer_{own.odds_api}")}
+_SQUADS = {
+    "women": re.compile(r"\b(w|wfc|wsl|nwsl|womens?|ladies|frauen|femenin[ao]|femminile|feminine?)\b"),
+    "youth": re.compile(r"\b(u ?[12]\d|under [12]\d|youth|academy|res|reserves?)\b"),
+}
+_NO_LEAGUE = re.compile(
+    r"\b(\w*cup|\w*copa|\w*coppa|coupe|pokal|taca|beker|trophy|shield|uefa|friendl\w+|pre ?season)\b"
+)
 
 
 def division_of(league: str) -> str:
-    return _BY_NAME.get(plain(league)) or from_code(league).division
+    return _BY_NAME.get(plain(league).replace("sky bet ", "")) or from_code(league).division
+
+
+def squads(*names: str) -> set[str]:
+    """Which of a club's other sides these names of teams and leagues speak of. None, for the first team."""
+    said = " ".join(map(plain, names))
+    return {squad for squad, marks in _SQUADS.items() if marks.search(said)}
+
+
+def is_cup_or_friendly(league: str) -> bool:
+    return bool(_NO_LEAGUE.search(plain(league)))
 
 
 def keys_at(service: str, leagues: tuple[str, ...]) -> dict[str, str]:

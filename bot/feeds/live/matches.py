@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct, structs
 
+from bot.feeds.live.leagues import LEAGUES, division_of
 from bot.feeds.live.reports import Listing, Place
 from models.events import MATCH, Market, Pair, Status
 from models.sport import SPORTS
@@ -85,7 +86,7 @@ class Match(Struct, kw_only=True):
 
     @property
     def listing(self) -> Listing:
-        league = self.leagues[0] if self.leagues else ""
+        league = next((own for own in self.leagues if division_of(own) in LEAGUES), next(iter(self.leagues), ""))
         return Listing(sport=self.sport, home=self.a_name, away=self.b_name, starts_at=self.starts_at, league=league)
 
     @property

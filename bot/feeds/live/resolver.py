@@ -15,6 +15,7 @@ from bot.feeds.live.leagues import division_of
 from bot.feeds.live.matches import DAY, HOUR, Match, is_tennis
 from bot.feeds.live.notebook import Notebook
 from bot.feeds.live.reports import TENNIS, Listing, Prices, Report, Score, listing_of
+from bot.feeds.live.sides import sides_in
 from bot.history.names import given_first, words
 from bot.history.teams.divisions import from_code
 from bot.history.teams.timing import MOST_MOVED, ZONES
@@ -24,7 +25,6 @@ KEPT = 45 * DAY  # after its start, a match with no open bet is forgotten
 SAME_DAY = 10 * HOUR  # the same hockey teams can meet again 14 hours later
 SAME_ROUND = 20 * HOUR
 MOVED = 3 * DAY  # the furthest that a match is followed without its source's id
-SAME_MOMENT = timedelta(minutes=20)
 
 
 class Held(Struct, frozen=True):
@@ -42,6 +42,7 @@ class Link(NamedTuple):
     match: Match
     sides: dict[str, str]  # the source's name -> "a" or "b"
     ambiguous: str = ""  # a name that fits several, and which only the opponent and the day have placed
+    evidence: int = 0  # that the names are its sides
 
 
 class Resolver:
@@ -185,15 +186,15 @@ class Resolver:
         else:
             near = self.matches
         links = [
-            Link(match, sides, ambiguous)
+            Link(match, sides.by_name, ambiguous, sides.evidence)
             for match in near.values()
             if match.sport == sport
             and self._is_due(match, source, listing, isinstance(report, Score))
-            and (sides := self._sides(match, listing, fits))
+            and (sides := sides_in(match, self.pair(match), source, listing, fits, known))
             and (
                 sport != "soccer"
                 or _is_near(match, source, listing)
-                or _is_same_tie(match, sides[listing.home] == "a", listing.league)
+                or _is_same_tie(match, sides.by_name[listing.home] == "a", listing.league)
             )
         ]
         if priced or (isinstance(report, Score) and not links):
@@ -203,14 +204,11 @@ class Resolver:
         if links:
             if ambiguous and len({frozenset(self.pair(link.match)) for link in links}) > 1:
                 return None
-            return min(links, key=lambda link: self._distance(link.match, source, listing))
+            return min(links, key=lambda link: _distance(link, source, listing))
         strangers = not all(fits.values()) and known.names and not priced
         if ambiguous or strangers or (listing.rough and not isinstance(report, Score)):
             return None
         return self._create(sport, listing, {name: found[0] if found else "" for name, found in fits.items()}, now)
-
-    def _distance(self, match: Match, source: str, listing: Listing) -> tuple[bool, timedelta, str]:
-        return match.keys.get(source) != listing.key, abs(match.starts_at - listing.starts_at), match.id
 
     def _is_due(self, match: Match, source: str, listing: Listing, is_score: bool) -> bool:
         """Whether the listing's time allows it to be this match."""
@@ -230,24 +228,6 @@ class Resolver:
         calendar = self.known[match.sport].calendar
         here, there = calendar.find(match.leagues, match.starts_at), calendar.find([listing.league], listing.starts_at)
         return gap <= 1.5 * DAY or not (over or (here and there and here.tournament != there.tournament))
-
-    def _sides(self, match: Match, listing: Listing, fits: dict[str, tuple[str, ...]]) -> dict[str, str] | None:
-        """A sure name vouches for the spelling of the other, since nobody plays two matches at once."""
-        known, pair = self.known[match.sport], self.pair(match)
-        at_once = not is_tennis(match.sport) and abs(listing.starts_at - match.starts_at) <= SAME_MOMENT
-
-        def evidence(name: str, side: int) -> int:
-            if fits[name] and pair[side]:
-                return 3 if pair[side] in fits[name] else -9
-            if known.could_be(name, *match.sides[side]):
-                return 2
-            return 1 if at_once or known.resembles(name, *match.sides[side]) else -9
-
-        straight = evidence(listing.home, 0) + evidence(listing.away, 1)
-        turned = evidence(listing.home, 1) + evidence(listing.away, 0)
-        if max(straight, turned) < 4 or straight == turned:
-            return None
-        return dict(zip((listing.home, listing.away), "ab" if straight > turned else "ba", strict=True))
 
     def _create(self, sport: str, listing: Listing, ids: dict[str, str], now: datetime) -> Link | None:
         known, start = self.known[sport], listing.starts_at
@@ -323,6 +303,11 @@ class Resolver:
     def _index(self, match: Match) -> None:
         for competitor in {*self.pair(match)}:
             self._by_competitor[competitor].append(match)
+
+
+def _distance(link: Link, source: str, listing: Listing) -> tuple[bool, int, timedelta, str]:
+    match = link.match
+    return match.keys.get(source) != listing.key, -link.evidence, abs(match.starts_at - listing.starts_at), match.id
 
 
 def _is_near(match: Match, source: str, listing: Listing) -> bool:

@@ -10,7 +10,7 @@ Betis: Real Betis Balompie; Celta: Celta Vigo; Espanol: Espanyol, Espanyol de Ba
 Vallecano: Rayo Vallecano, Rayo Vallecano de Madrid
 Juventus: Juve; Inter: Inter Milan, Internazionale, Internazionale Milano; Atalanta: Atalanta BC
 Fiorentina: ACF Fiorentina; Genoa: Genoa CFC
-Paris SG: PSG, Paris Saint Germain; Lyon: Olympique Lyonnais; Lille: Lille OSC; Rennes: Stade Rennais
+Paris SG: PSG, Paris Saint Germain, Paris St-G; Lyon: Olympique Lyonnais; Lille: Lille OSC; Rennes: Stade Rennais
 Brest: Stade Brestois; Strasbourg: Strasbourg Alsace; Auxerre: AJ Auxerre; Angers: Angers SCO
 Montpellier: Montpellier HSC
 PSV Eindhoven: PSV; AZ Alkmaar: AZ; Feyenoord: Feyenoord Rotterdam; Twente: Twente Enschede; Nijmegen: NEC, NEC Nijmegen

@@ -18,7 +18,7 @@ from bot.history.teams.names import TeamNames
 from models.errors import UserError
 from models.events import Fixture, Result
 from models.tennis.events import Surface
-from tests.bot.feeds.live.running import DAY, HOUR, NOW, TWO_WAY, listing, running
+from tests.bot.feeds.live.running import DAY, HOUR, NOW, SOCCER, TWO_WAY, listing, running
 from tests.bot.history import files as tennis
 from tests.bot.history.teams import files as teams
 
@@ -327,3 +327,61 @@ async def test_nonsense_is_counted_and_costs_nothing_else(home, clock):
         "prices dated in the future": 1,
     }
     assert len(bot.desk.orders) == 1
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize(
+    "other",
+    [
+        listing("Ashby U19", "Corfe U19", starts_at=NOW + HOUR / 2, league="Youth League"),
+        listing("Ashby (Res)", "Corfe (Res)", league=""),
+        listing("Ashby", "Corfe", league="soccer_england_league_women"),
+        listing("Ashby Primavera", "Corfe Primavera", league="Another League"),
+        listing("Ashby", "Cobreloa", league="Chilean Primera B"),
+    ],
+    ids=lambda own: f"{own.away} {own.league}",
+)
+async def test_another_side_of_the_same_name_on_the_same_day_is_another_match(home, clock, other, first):
+    quotes = [("one", listing(), {"pinnacle": SOCCER["pinnacle"]}), ("two", other, {"unibet": SOCCER["unibet_eu"]})]
+    async with running(home, clock, rated=True, sports=["soccer"]) as bot:
+        for quote in (quotes[first], quotes[1 - first]):
+            await bot.quote(*quote)
+        await bot.say("two", won(other))
+    assert (len(ids(bot)), bot.desk.orders, bot.result.rated) == (2, [], False)
+    assert sorted({own.match_id: bool(own.doubt) for own in bot.said(Fixture)}.values()) == [False, True]
+
+
+async def test_a_strange_name_is_vouched_for_in_its_league_but_not_by_a_source_that_lists_both(home, clock):
+    strange = listing("Ashby", "The Magpies", key="2")
+    async with running(home, clock) as bot:
+        await bot.quote("one", listing(key="1"))
+        await bot.quote("two", strange)
+        assert len(ids(bot)) == 1
+        await bot.quote("one", strange)
+    assert len(ids(bot)) == 2
+
+
+async def test_a_listing_goes_to_the_match_that_its_names_fit_best(home, clock):
+    async with running(home, clock) as bot:
+        await bot.quote("one", listing("Ashby", "Aardvarks", key="1"), {"pinnacle": SOCCER["pinnacle"]})
+        await bot.quote("one", listing(key="2", starts_at=NOW + 1.1 * HOUR), {"pinnacle": SOCCER["pinnacle"]})
+        await bot.quote("two", listing(), {"unibet": SOCCER["unibet_eu"]})
+    assert [bet.intent.b_name for bet in bot.desk.bankroll.bets.values()] == ["Corfe"]
+
+
+async def test_a_score_is_chased_under_the_league_that_services_know(home, clock):
+    async with running(home, clock) as bot:
+        await bot.quote("one", listing(league="A sponsor's name"))
+        await bot.quote("two", listing())
+        clock.forward(3 * HOUR)
+        assert [own.league for own in bot.voices["two"].line.awaited()] == ["E0"]
+
+
+@pytest.mark.parametrize(
+    ("league", "trusted"), [("Sky Bet League", True), ("Club Friendlies", False), ("FA Cup", False)]
+)
+async def test_the_model_is_trusted_only_on_league_matches(home, clock, league, trusted):
+    async with running(home, clock, rated=True, sports=["soccer"]) as bot:
+        await bot.quote("one", listing(league=league))
+        await bot.say("two", won(listing(league=league)))
+    assert (not bot.said(Fixture)[0].doubt, bot.result.rated, bot.verdicts) == (trusted, trusted, ["won"])
