@@ -9,7 +9,7 @@ from bot.betfair.feed import MarketFeed
 from bot.betfair.ladder import on_ladder
 from bot.betfair.listings import BETFAIR
 from bot.betfair.messages import Size, Wire
-from bot.betfair.orders import Orders, report
+from bot.betfair.orders import STRATEGY, Orders, report
 from bot.betfair.session import EXPIRED, AccessError, BetfairError, Session
 from bot.betfair.stream import open_stream
 from bot.feeds.live.reports import Place
@@ -19,7 +19,6 @@ from bot.venues.orders import Cleared, Report, reference
 from strategies.events import Intent
 from strategies.money import MINOR, pretty, to_minor
 
-STRATEGY = "fairline"  # marks our orders, so that the order stream leaves out the user's own
 MIN_STAKES = {"AUD": 5, "BRL": 5, "CAD": 2, "DKK": 15, "HKD": 10, "NOK": 10, "NZD": 2, "RON": 5, "SEK": 15, "SGD": 2}
 # A call that fails with one of these was turned away at the door. After any other, the order may exist.
 TURNED_AWAY = (
@@ -55,6 +54,8 @@ class BetfairExchange:
         self._locate = locate
         self._orders = Orders(session)
         self._currency = ""
+        self._just_sent: set[str] = set()  # references that no reconciliation has asked about yet
+        self._taken: set[str] = set()  # markets with a Fairline order that the ledger lacks, as after a restore
 
     async def place(self, intent: Intent) -> Report:
         """It carries the market's version, so Betfair lapses it if play has begun since the prices that we saw."""
@@ -67,6 +68,8 @@ class BetfairExchange:
         place = self._locate(BETFAIR, intent.match_id, intent.market, intent.pick_id)
         if not place or (version := self._feed.version(place.market_ref)) is None:
             return _refused(ref, "the market is not open on Betfair's stream")
+        if place.market_ref in self._taken:
+            return _refused(ref, "the market has a Fairline order that is not in this ledger")
         if (price := on_ladder(intent.odds, intent.side)) is None:
             return _refused(ref, f"Betfair has no price as good as {intent.odds:g}")
         if intent.stake < least:
@@ -78,6 +81,7 @@ class BetfairExchange:
             "limitOrder": {"size": intent.stake / MINOR, "price": price, "persistenceType": "LAPSE"},
             "customerOrderRef": ref,
         }
+        self._just_sent.add(ref)
         try:
             execution = await self._session.call(
                 "placeOrders",
@@ -96,8 +100,8 @@ class BetfairExchange:
 
     async def cancel(self, intent: Intent) -> None:
         """By market and bet, since a call that names neither cancels every order on the account."""
-        for order in await self._orders.current([reference(intent)]):
-            if not order.done:
+        for order in await self._orders.current():
+            if order.customer_order_ref == reference(intent) and not order.done:
                 bets = [{"betId": order.bet_id}]
                 await self._session.call("cancelOrders", _Execution, marketId=order.market_id, instructions=bets)
 
@@ -123,7 +127,13 @@ class BetfairExchange:
                     yield None
 
     async def reconcile(self, intents: Sequence[Intent]) -> Account:
-        reports, cleared = await self._orders.look_up({reference(intent): intent.stake for intent in intents})
+        stakes, current = {reference(intent): intent.stake for intent in intents}, await self._orders.current()
+        self._just_sent -= stakes.keys()
+        ours = self._just_sent | stakes.keys()
+        strays = [own for own in current if own.customer_order_ref not in ours and (own.size_matched or not own.done)]
+        self._taken = {own.market_id for own in strays}
+        reports, cleared = await self._orders.look_up(stakes, current)
+        reports += [own.report for own in strays]
         money = await funds(self._session)
         return Account(
             currency=await self._account_currency(),

@@ -9,8 +9,9 @@ from bot.betfair.messages import Size, Wire
 from bot.betfair.session import BetfairError, Session
 from bot.venues.orders import Cleared, Report
 from strategies.events import Verdict
-from strategies.money import share_out, to_minor
+from strategies.money import MINOR, share_out, to_minor
 
+STRATEGY = "fairline"  # marks our orders, so that the user's own can be left out
 MOST_IDS = 250  # in one request
 PAGE = 1000
 AT_ONCE = 2  # a third such call in the queue is refused
@@ -28,6 +29,11 @@ class CurrentOrder(Wire, frozen=True):
     @property
     def done(self) -> bool:
         return self.status in ("EXECUTION_COMPLETE", "EXPIRED")
+
+    @property
+    def report(self) -> Report:
+        ref = self.customer_order_ref
+        return report(ref, self.size_matched, self.average_price_matched, self.done, self.size_voided)
 
 
 class ClearedOrder(Wire, frozen=True):
@@ -61,26 +67,26 @@ class Orders:
         self._session = session
         self._turn = asyncio.Semaphore(AT_ONCE)
 
-    async def current(self, references: Collection[str]) -> list[CurrentOrder]:
-        pages = await self._pages("listCurrentOrders", "customerOrderRefs", references, orderProjection="ALL")
-        return [order for page in pages for order in page.current_orders if order.customer_order_ref in references]
+    async def current(self) -> list[CurrentOrder]:
+        """Every one of Fairline's, whichever ledger it is in."""
+        pages = await self._pages("listCurrentOrders", "customerStrategyRefs", [STRATEGY], orderProjection="ALL")
+        return [order for page in pages for order in page.current_orders]
 
-    async def look_up(self, stakes: Mapping[str, int]) -> tuple[list[Report], list[Cleared]]:
-        """`stakes` are those asked, by reference."""
-        reports = {
-            (ref := order.customer_order_ref): report(
-                ref, order.size_matched, order.average_price_matched, order.done, order.size_voided
-            )
-            for order in await self.current(stakes)
-        }
+    async def look_up(
+        self, stakes: Mapping[str, int], current: Sequence[CurrentOrder]
+    ) -> tuple[list[Report], list[Cleared]]:
+        """`stakes` are those asked, by reference. `current` has just been read."""
+        reports = {order.customer_order_ref: order.report for order in current if order.customer_order_ref in stakes}
         settled = await self._by_reference("SETTLED", stakes.keys() - reports.keys())
         voided = await self._by_reference("VOIDED", stakes.keys() - reports.keys())
         cleared = await self._settlements(list(settled.values()))
         for ref, order in (voided | settled).items():
             taken_back = voided[ref].size_settled if ref in voided and ref in settled else 0.0
             matched = order.size_settled if order.price_matched else 0.0
+            if not matched and ref not in settled:  # a void need not say how much it had been
+                taken_back = stakes[ref] / MINOR
             reports[ref] = report(ref, matched, order.price_matched, True, taken_back)
-            if matched and ref not in settled:
+            if ref not in settled:
                 cleared.append(Cleared(reference=ref, verdict=Verdict.VOID, winnings=0))
         missing, dead = stakes.keys() - reports.keys(), defaultdict[str, int](int)
         for status in ("LAPSED", "CANCELLED"):

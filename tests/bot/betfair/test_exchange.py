@@ -7,7 +7,7 @@ import pytest
 from bot.betfair.exchange import BetfairExchange
 from bot.betfair.session import BetfairError
 from bot.feeds.live.hub import LiveFeeds
-from bot.venues.orders import Cleared, Report, reference
+from bot.venues.orders import Cleared, Order, Report, reference
 from strategies.events import Side, Verdict
 from tests.builders import intent
 
@@ -136,6 +136,29 @@ async def test_a_void_market_returns_the_stake(rig):
     account = await rig.exchange.reconcile([order])
     assert account.reports == [standing(order, 50_00, 2.1)]
     assert account.cleared == [Cleared(reference=reference(order), verdict=Verdict.VOID, winnings=0)]
+
+
+async def test_a_void_with_no_sizes_still_ends_an_order_that_was_last_seen_open(rig):
+    rig.fake.voids_have_sizes = False
+    await rig.start()
+    order = Order(intent(80_00))
+    order.on_report(await rig.exchange.place(order.intent), rig.soon)
+    rig.fake.close(rig.market)
+    account = await rig.exchange.reconcile([order.intent])
+    assert order.on_report(*account.reports, rig.soon).done
+    assert order.on_cleared(*account.cleared, rig.soon).verdict is Verdict.VOID
+
+
+async def test_a_ledger_that_lacks_a_matched_bet_does_not_place_it_again(rig):
+    await rig.start()
+    await rig.exchange.place(lost := intent())
+    assert (await rig.exchange.reconcile([])).reports == []  # it was sent while the account was being read
+    await rig.start()  # as from an older backup
+    assert (await rig.exchange.reconcile([])).reports == [standing(lost, 10_00, 2.1)]
+    assert "not in this ledger" in (await rig.exchange.place(intent(when=2))).note
+    rig.fake.orders[0].strategy = None  # the user's own are no bar
+    assert (await rig.exchange.reconcile([])).reports == []
+    assert (await rig.exchange.place(intent(when=3))).matched == 10_00
 
 
 async def test_an_order_between_the_two_lists_is_not_taken_for_unmatched(rig):

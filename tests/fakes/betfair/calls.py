@@ -86,7 +86,7 @@ def cleared(fake, asked):
             outcome = {"profit": order.profit, "betOutcome": "WON" if order.profit > 0 else "LOST"}
             rows.append(_names(order) | matched | outcome)
         elif status == "VOIDED" and order.matched and order.profit is None and not order.is_current:
-            rows.append(_names(order) | matched)
+            rows.append(_names(order) | (matched if fake.voids_have_sizes else {}))
         elif status == "VOIDED" and order.voided:
             rows.append(_names(order) | matched | {"sizeSettled": order.voided})
         elif status in ("LAPSED", "CANCELLED") and (size := getattr(order, status.lower())):
@@ -123,6 +123,7 @@ def _orders(fake, terms):
         for order in fake.orders
         if _passes(terms, "customerOrderRefs", order.reference)
         and _passes(terms, "marketIds", order.market.id)
+        and _passes(terms, "customerStrategyRefs", order.strategy)
         and _passes(terms, "betIds", order.bet_id)
     ]
 

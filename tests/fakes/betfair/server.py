@@ -36,6 +36,7 @@ class FakeBetfair(Matcher):
         self.errors = defaultdict(list)  # by operation: the codes, or HTTP statuses, of its next calls
         self.delayed = self.lagging = self.silent = False
         self.conflate_ms = 0
+        self.voids_have_sizes = True  # no recording shows a voided bet
         self.heartbeat_seconds = None  # in place of what is asked for
         self.page_size, self.market_limit, self.duplicate_seconds = 1000, 200, 60
 
