@@ -94,7 +94,8 @@ class Rows:
         return self.decided & ~np.isnan(self.clv)
 
     def are(self, status: str) -> Mask:
-        return np.equal(self.status, STATUSES.index(status)) & (self.stake > 0)
+        same: Mask = self.status == STATUSES.index(status)
+        return same & (self.stake > 0)
 
 
 @dataclass(frozen=True)
@@ -167,24 +168,26 @@ class Daybook:
     def totals(self) -> Ints:
         """The bankroll, which is cash and open liability, after 0, 1, 2... entries."""
         profits = self.running(self.rows.profit, slice(None))
-        return np.add(profits, np.append(0, np.cumsum(self.rows.paid_in)))
+        return profits + np.append(0, np.cumsum(self.rows.paid_in))
 
     @cached_property
-    def curve(self) -> tuple[Ints, Ints]:
-        """`Bankroll.curve`, with numbers of entries for its moments."""
-        rows, totals = self.rows, self.totals
-        opening = int(np.argmax(np.append(rows.bet != NO_BET, True)))
-        ends = np.append(opening, np.flatnonzero(rows.settles) + 1)
-        settled, capitals = ends[1:] - 1, np.append(0, np.cumsum(rows.paid_in))
-        highest = capitals[settled]  # since the bet was placed
-        for row in np.flatnonzero(rows.paid_in < 0):
-            spans = (rows.bet[settled] < row) & (row < settled)
-            highest[spans] = np.maximum(highest[spans], capitals[row])
-        bases, profits = totals[settled] + highest - capitals[settled], totals[settled + 1] - totals[settled]
-        growth = np.maximum(1 + np.divide(profits, bases, out=np.zeros(len(bases)), where=bases > 0), 0)
-        values = np.rint(np.cumprod(np.append(totals[opening], growth))).astype(np.int64)
-        kept = np.append(True, np.diff(rows.at[ends[1:] - 1], append=np.inf) != 0)
-        return ends[kept], values[kept]
+    def opening(self) -> int:
+        """How many entries came before the first bet."""
+        return int(np.argmax(np.append(self.rows.bet != NO_BET, True)))
+
+    def growth(self, end: int, since: int = 0) -> Floats:
+        """`Bankroll.curve` between two numbers of entries, starting from 1."""
+        rows, capital = self.rows, np.cumsum(self.rows.paid_in[:end])
+        settled = np.flatnonzero(rows.settles[since:end]) + since
+        placed, most = rows.bet[settled], capital[settled]
+        for row in np.flatnonzero(rows.paid_in[:end] < 0):  # a bet counts against the money that it was sized on
+            spanning = (placed < row) & (row < settled)
+            most[spanning] = np.maximum(most[spanning], capital[row] - rows.paid_in[row])
+        before = self.totals[settled]
+        base = before + most - capital[settled]
+        shares = np.divide(self.totals[settled + 1] - before, base, out=np.zeros(len(base)), where=base > 0)
+        apart = np.diff(rows.at[settled], append=np.inf) != 0  # bets settled together have no order
+        return np.append(1, np.cumprod(np.maximum(1 + shares, 0))[apart])
 
     @cached_property
     def _following(self) -> Ints:

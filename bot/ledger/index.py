@@ -74,7 +74,8 @@ async def open_daybook(place: Place, currency: str = "") -> AsyncIterator[Readin
         return
     async with connect(place, Use.READ) as connection, connection.begin():
         own = (await connection.execute(select(cover))).first()
-        reading = Reading(own.currency if own else currency, reached=own and own.reached, connection=connection)
+        reading = Reading(own.currency, reached=own.reached) if own else Reading(currency)
+        reading.connection = connection
         kept, seal = _load(index_path(place))
         if seal != await _seal_of(connection, len(kept)):  # another ledger has taken its place
             kept = Daybook()

@@ -1,6 +1,6 @@
 """The geometry of the page's charts. Places are percentages from the top left, so that a chart fits any screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from math import ceil, floor, log10
@@ -8,6 +8,7 @@ from math import ceil, floor, log10
 from bot.reports.report import Point
 
 STEPS = 4  # between gridlines, roughly
+MARGIN = 0.05
 
 
 @dataclass
@@ -31,7 +32,7 @@ def charts(trend: Sequence[Point], closes: bool) -> list[Chart]:
         profits = {"Actual": [point.profit for point in trend], "Expected": [point.expected_profit for point in trend]}
         profits |= {"At closing prices": [point.closing_value for point in trend]} if closes else {}
         found += [
-            _chart("Bankroll", days, {"Bankroll": [point.bankroll for point in trend]}, "{:,.12g}".format),
+            _chart("Bankroll so far", days, {"Bankroll": [point.bankroll for point in trend]}, "{:,.12g}".format),
             _chart("Profit so far, after commission", days, profits, "{:,.12g}".format, (0,)),
         ]
     if len(known := [(p.day, p.clv, p.clv_low, p.clv_high) for p in trend if p.clv is not None]) > 1:
@@ -44,32 +45,31 @@ def charts(trend: Sequence[Point], closes: bool) -> list[Chart]:
 def _chart(
     title: str,
     days: Sequence[date],
-    lines: dict[str, Sequence[float]],
+    lines: Mapping[str, Sequence[float]],
     label: Callable[[float], str],
     also: Sequence[float] = (),
     band: Sequence[Sequence[float]] = (),
 ) -> Chart:
-    ticks = _ticks([value for values in (*lines.values(), *band, also) for value in values])
+    values = [value for own in (*lines.values(), *band, also) for value in own]
+    spare = (max(values) - min(values)) * MARGIN or 1
+    low, high = min(values) - spare, max(values) + spare
 
     def height(value: float) -> float:
-        return round(100 * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 2)
+        return round(100 * (high - value) / (high - low), 2)
 
     def points(values: Sequence[float]) -> list[str]:
         across = [100 * ((day - days[0]) / (days[-1] - days[0])) for day in days]
         return [f"{x:.2f},{height(value)}" for x, value in zip(across, values, strict=True)]
 
-    gridlines = [(height(tick), label(tick), not tick) for tick in ticks]
+    gridlines = [(height(tick), label(tick), not tick) for tick in _ticks(low, high)]
     outline = [*points(band[0]), *reversed(points(band[1]))] if band else []
     return Chart(
         title, days, gridlines, [(name, " ".join(points(own))) for name, own in lines.items()], " ".join(outline)
     )
 
 
-def _ticks(values: Sequence[float]) -> list[float]:
-    """Round numbers that enclose the values."""
-    low, high = min(values), max(values)
-    if high - low < 1e-6:
-        low, high = low - 1, high + 1
+def _ticks(low: float, high: float) -> list[float]:
+    """Round numbers between them."""
     power = 10.0 ** floor(log10((high - low) / STEPS))
-    step = next(size * power for size in (1, 2, 5, 10) if size * power * (STEPS + 1) >= high - low)
-    return [round(count * step, 10) for count in range(floor(low / step), ceil(high / step) + 1)]
+    step = next(size * power for size in (1, 2, 5, 10) if size * power * (STEPS + 2) >= high - low)
+    return [round(count * step, 10) for count in range(ceil(low / step), floor(high / step) + 1)]

@@ -130,7 +130,7 @@ async def report_of(
     before, through = sum(day < first for day in days), sum(day <= last for day in days)
     since, end = int(ends[before]), int(ends[through])
     now, eve, standing = book.standing(end, since), book.superseded(end, since), book.standing(end)
-    decided, (moments, curve) = standing[standing.decided], book.curve
+    decided = standing[standing.decided]
     running = {name: book.running(share, ends) for name, share in shares(book.rows).items()}
     listed = _days(book, days, ends, running, range(before, through))
     changes = now.profit - _earlier(now, eve, eve.profit)
@@ -152,7 +152,7 @@ async def report_of(
         placed=sum(day.placed for day in listed),
         period=returns_of(now, eve),
         corrections=int(changes[_earlier(now, eve, eve.decided.astype(int)) > 0].sum()) / MINOR,
-        drawdown=worst_drawdown(curve[max(int((moments <= since).sum()) - 1, 0) : (moments <= end).sum()]),
+        drawdown=worst_drawdown(book.growth(end, since)),
         warnings=decay(decided, grouped(book, decided, "sport")),
         so_far=summary_of(book, reading.currency, end),
         breakdowns={by: _breakdown(book, now, eve, by) for by in GROUPINGS},

@@ -96,7 +96,7 @@ def returns_of(bets: Rows, before: Rows | None = None) -> Returns:
 def summary_of(book: Daybook, currency: str, end: int | None = None) -> Summary:
     """As it stood after `end` entries, or all."""
     end = len(book) if end is None else end
-    standing, (ends, curve) = book.standing(end), book.curve
+    standing = book.standing(end)
     bets, returns = standing[standing.decided], returns_of(standing)
     others = np.ones(len(bets), bool)
     if bets.profit.max(initial=0) > 0:
@@ -104,7 +104,7 @@ def summary_of(book: Daybook, currency: str, end: int | None = None) -> Summary:
     won, lost, cashed, void = (
         int(standing.are(verdict).sum()) for verdict in (Verdict.WON, Verdict.LOST, Verdict.CASHED, Verdict.VOID)
     )
-    opening, (verdict, luck) = int(book.totals[min(end, ends[0])]), judge(bets)
+    opening, (verdict, luck) = int(book.totals[min(end, book.opening)]), judge(bets)
     return Summary(
         **structs.asdict(returns),
         currency=currency,
@@ -115,7 +115,7 @@ def summary_of(book: Daybook, currency: str, end: int | None = None) -> Summary:
         open=int(np.count_nonzero(standing.stake)) - len(bets) - void,
         roi_without_best=roi_of(bets[others]),
         expected_roi=float(np.average(bets.edge, weights=bets.stake)) if len(bets) else None,
-        drawdown=worst_drawdown(curve[ends <= end]),
+        drawdown=worst_drawdown(book.growth(end)),
         opening_bankroll=opening / MINOR,
         deposits=(int(book.rows.paid_in[:end].sum()) - opening) / MINOR,
         bankroll=int(book.totals[end]) / MINOR,
