@@ -10,7 +10,7 @@ from models.errors import UserError
 command = typer.Typer(no_args_is_help=True, help="Check that alerts and commands work through Slack.")
 
 
-@command.command("test", epilog="Example: fairline alerts test")
+@command.command("test")
 def try_slack(as_json: Json = False) -> None:
     """Post a test message to Slack, and try the connection that commands come by."""
     import asyncio

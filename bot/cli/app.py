@@ -4,7 +4,9 @@ import atexit
 import gc
 import io
 import logging
+import signal
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -24,11 +26,16 @@ def load(name: str) -> Any:
         holder.add_typer(command, name=name)
     else:
         holder.command(name)(command)
-    loaded = typer.main.get_group(holder).commands[name]
-    loaded.epilog = epilog(name)
-    for part, own in getattr(loaded, "commands", {}).items():
-        own.epilog = epilog(name, part)
-    return loaded
+    return typer.main.get_group(holder).commands[name]
+
+
+def _dress(context: Any, command: Any, *path: str) -> None:
+    command.epilog = epilog(*path)
+    for option in command.get_params(context):
+        if getattr(option, "is_flag", False):
+            option.metavar = ""  # Typer would show <bool>, as if it took a value
+    for name, own in getattr(command, "commands", {}).items():
+        _dress(context, own, *path, name)
 
 
 class _Commands(TyperGroup):
@@ -40,16 +47,24 @@ class _Commands(TyperGroup):
             for name, summary in summaries.items():
                 self.add_command(TyperCommand(name, help=summary, rich_help_panel=panel))
 
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _dress(ctx, self)
+        super().format_help(ctx, formatter)
+
     def resolve_command(self, ctx: Any, args: list[str]) -> tuple[str | None, Any, list[str]]:
         name, _, rest = super().resolve_command(ctx, args)
-        return name, load(name) if name else None, rest
+        if name is None:
+            return None, None, rest
+        _dress(ctx, command := load(name), name)
+        if rest in ([flag] for flag in ctx.help_option_names):
+            command.make_context(name, rest, ctx)  # which shows it and exits, without waiting for logging to be set up
+        return name, command, rest
 
 
 app = typer.Typer(
     cls=_Commands,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
-    epilog=epilog(),
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
@@ -73,10 +88,23 @@ def fairline(
     """An event-driven betting bot that is honest about its edge."""
     import structlog
 
+    from bot.feeds.live.secrets import redacting
+
     as_json = [structlog.processors.TimeStamper("iso", utc=True), structlog.processors.JSONRenderer(default=str)]
-    as_text = [structlog.dev.ConsoleRenderer(colors=err.is_terminal and not err.no_color, pad_event_to=0)]
+    as_text = [
+        structlog.dev.ConsoleRenderer(
+            exception_formatter=structlog.dev.plain_traceback,
+            colors=err.is_terminal and not err.no_color,
+            pad_event_to=0,
+        )
+    ]
     structlog.configure(
-        processors=[structlog.processors.add_log_level, *(as_json if json_logs else as_text)],
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.format_exc_info,
+            redacting,
+            *(as_json if json_logs else as_text),
+        ],
         wrapper_class=structlog.make_filtering_bound_logger(logging.DEBUG if verbose else logging.INFO),
         logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
     )
@@ -85,6 +113,8 @@ def fairline(
 def main() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # or Python would go through every object once more, just before dropping them all
+    with suppress(ValueError):  # off the main thread
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that any command tidies up, as after Ctrl-C
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name that the locale cannot spell is no reason to stop
     try:
@@ -96,5 +126,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    err.print(f"Error: {message}", style="red")
+    from bot.feeds.live.secrets import redact
+
+    err.print(f"Error: {redact(message)}", style="red")
     sys.exit(1)

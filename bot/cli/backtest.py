@@ -100,12 +100,13 @@ def _play(home: Path, sport: str, period: "Period", runs: dict[str, "Config"]) -
         records, shared = {}, SharedForecasts()
         for (name, config), playback in zip(runs.items(), playbacks, strict=True):
             step(f"Replaying history: {name}")
+            follow = step.through(playback.start, playback.end, name)
             if len(runs) > 1:
                 scorer = shared if find_strategy(config.betting.strategy).uses_model else Scorer
-                records[name] = asyncio.run(backtest(config, playback, scorer=scorer))
+                records[name] = asyncio.run(backtest(config, playback, scorer=scorer, follow=follow))
             else:
                 with replacing(ledger_path(home, "backtest")) as draft:
-                    records[name] = asyncio.run(backtest(config, playback, keep=draft))
+                    records[name] = asyncio.run(backtest(config, playback, keep=draft, follow=follow))
     return records
 
 

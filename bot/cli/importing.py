@@ -5,14 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.terminal import out, progress, show_table
+from bot.cli.options import Json
+from bot.cli.terminal import out, progress, show_json, show_table
 from bot.home import find_home
 
 if TYPE_CHECKING:
     from bot.history.reading import Tally
 
 
-def command(paths: Annotated[list[Path], typer.Argument(help="Files, folders or zips.", metavar="PATH...")]) -> None:
+def command(
+    paths: Annotated[list[Path], typer.Argument(help="Files, folders or zips.", metavar="PATH...")],
+    as_json: Json = False,
+) -> None:
     """Load history from results and odds files. Importing a file again is safe.
 
     Tennis: Sackmann, TennisMyLife and tennis-data.co.uk. Soccer: football-data.co.uk results and fixtures,
@@ -25,6 +29,9 @@ def command(paths: Annotated[list[Path], typer.Argument(help="Files, folders or 
     home = find_home()
     with progress() as step:
         report = import_paths(home, paths, step)
+    if as_json:
+        show_json(report)
+        return
     for cause in report.skipped:
         out.print(f"Skipped {cause}")
     _show("This import", report.files)

@@ -7,7 +7,7 @@ import typer
 
 from bot.cli.options import BetsCsv, Json, StrategyName
 from bot.cli.results import show_summary
-from bot.cli.terminal import show_json
+from bot.cli.terminal import progress, show_json
 
 
 def command(
@@ -29,7 +29,9 @@ def command(
     from bot.reports.summary import summarise
 
     replay = open_replay(files, strategy, find_home())
-    record = asyncio.run(replay.play())
+    with progress(quiet=True) as step:
+        step("Replaying")
+        record = asyncio.run(replay.play())
     if csv:
         write_bets(csv, record.bets)
     if as_json:

@@ -7,7 +7,7 @@ import typer
 
 from bot.cli.accounts import read
 from bot.cli.options import Json, listed, share_option
-from bot.cli.terminal import out, show_json, show_table
+from bot.cli.terminal import out, progress, show_json, show_table
 from bot.home import find_home
 from models.errors import UserError
 
@@ -48,10 +48,12 @@ def command(
         raise UserError(f"Paths x bets x fractions can come to {MOST_DRAWS:,} at most.")
     source, wagers = _wagers(config, paper, odds, edge)
     cap = config.betting.max_bet if capped else 1.0
-    worlds = [
-        (name, wagers.edge(own), simulate(wagers, own, shares, bets=bets, paths=paths, ruin=ruin, cap=cap, seed=seed))
-        for name, own in _truths(wagers, real).items()
-    ]
+    worlds, truths = [], _truths(wagers, real)
+    with progress(quiet=True) as step:
+        for number, (name, own) in enumerate(truths.items(), 1):
+            step(f"Simulating {number} of {len(truths)}")
+            spreads = simulate(wagers, own, shares, bets=bets, paths=paths, ruin=ruin, cap=cap, seed=seed)
+            worlds.append((name, wagers.edge(own), spreads))
     if as_json:
         found = [dict(zip(("assumption", "edge", "spreads"), world, strict=True)) for world in worlds]
         return show_json({"source": source, "bets": bets, "paths": paths, "ruin": ruin, "cap": cap, "worlds": found})

@@ -4,12 +4,16 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, NoReturn
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 from rich import box
 from rich.console import Console
 from rich.text import Text
+
+if TYPE_CHECKING:
+    from models.events import Event
 
 # Control characters in a name could move the cursor or recolour the screen.
 _INERT = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {ord("\n")}, " ")
@@ -72,15 +76,25 @@ class Steps:
 
     def __init__(self, say: Callable[[str], None], fill: Callable[[float | None], None] | None = None) -> None:
         self._say = say
-        self.fill = fill  # takes the share that is done. None where no bar is shown
+        self._fill = fill  # takes the share that is done. None where no bar is shown
 
     def __call__(self, step: str) -> None:
         self._say(step)
-        if self.fill and (count := _COUNT.search(step)):
-            begun, total = (int(number.replace(",", "")) for number in count.groups())
-            self.fill((begun - 1) / total if 0 < begun <= total else None)
-        elif self.fill:
-            self.fill(None)
+        if self._fill:
+            count = _COUNT.search(step)
+            begun, total = (int(number.replace(",", "")) for number in count.groups()) if count else (0, 0)
+            self._fill((begun - 1) / total if 0 < begun <= total else None)
+
+    def through(self, start: datetime, end: datetime, name: str) -> Callable[["Event"], None] | None:
+        """A handler that moves the bar along with a playback's events, if there is a bar."""
+        if not (fill := self._fill) or end <= start:
+            return None
+
+        def follow(event: "Event") -> None:
+            self._say(f"{event.known_at:%Y-%m-%d} {name}")
+            fill((event.known_at - start) / (end - start))
+
+        return follow
 
 
 @contextmanager

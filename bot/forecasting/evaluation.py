@@ -74,7 +74,9 @@ def _walk(
         own = matches[(opens >= cutoff) & (opens < until if until else True)]
         if own.empty:
             continue
-        step(f"Training and forecasting from {cutoff:%Y-%m-%d}")
+        step(
+            f"Training and forecasting from {cutoff:%Y-%m-%d} ({walk.cutoffs.index(cutoff) + 1} of {len(walk.cutoffs)})"
+        )
         trained = walk.model(cutoff)
         forecasts = walk.trainer.study.forecasts(sport.load_model(trained.model), own["match_id"].tolist(), market)
         yield forecasts.loc[forecasts["model"].isin(models), ["match_id", "model", *market.outcomes]]

@@ -15,15 +15,22 @@ from bot.feeds.playback import Playback
 from bot.ledger.ledger import throwaway_ledger
 from bot.ledger.statement import Statement, statement
 from bot.venues.paper import PaperVenue
+from models.events import Result
 
 
 async def backtest(
-    config: Config, playback: Playback, keep: Path | None = None, scorer: Callable[[Bus], Scorer] = Scorer
+    config: Config,
+    playback: Playback,
+    keep: Path | None = None,
+    scorer: Callable[[Bus], Scorer] = Scorer,
+    follow: Callable[[Result], None] | None = None,
 ) -> Statement:
     """`keep` is where to leave the ledger."""
     async with throwaway_ledger(config.currency, keep) as ledger:
         core = Core(config.betting, config.zone, scoring=scorer)
         core.bus.subscribe(Fault, log_fault)
+        if follow:
+            core.bus.subscribe(Result, follow)
         engine = Engine(core, ledger, PaperVenue(core, config.paper), SimulatedClock(playback.start))
         await engine.run(playback.events(playback.start, frozenset()), config.opening_deposit(playback.start))
         return await statement(ledger)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
 from bot.cli.terminal import show_table
 from bot.home import find_home
-from models.sport import family
 
 if TYPE_CHECKING:
     from bot.forecasting.predictor import Past, Predictor
@@ -33,6 +32,8 @@ class Views(Protocol):
 
 
 def views(sport: str) -> Views:
+    from models.sport import family
+
     return cast(Views, import_module(f"{__name__}.{family(sport)}"))
 
 
