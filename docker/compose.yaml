@@ -63,8 +63,8 @@ services:
       - |
         : "$${MQTT_PASSWORD:?Set it in docker/.env}"
         umask 077
-        printf 'fairline:%s\n' "$$MQTT_PASSWORD" > /mosquitto/data/passwords
-        mosquitto_passwd -U /mosquitto/data/passwords
+        rm -f /mosquitto/data/passwords
+        mosquitto_passwd -c -b /mosquitto/data/passwords fairline "$$MQTT_PASSWORD"
         chown mosquitto:mosquitto /mosquitto/data/passwords
         exec mosquitto -c /etc/fairline-mosquitto.conf
     ports:

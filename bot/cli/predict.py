@@ -11,7 +11,6 @@ from bot.cli.sports import Asked, pricer, views
 from bot.cli.terminal import err, out, show_json, show_table
 from bot.home import find_home
 from models.errors import UserError
-from models.sport import find_market
 from models.tennis.scoreline import FinalSet
 
 TENNIS, TEAMS = "Tennis", "Soccer and hockey"
@@ -49,6 +48,7 @@ def command(
         raise UserError("Give two names, or else --fixtures FILE with --csv OUT and no details of one match.")
 
     from bot.forecasting.predictor import Predictor
+    from models.sport import find_market
 
     predictor, shown = Predictor(find_home(), sport), views(sport)
     only(options, (*predictor.past.sport.details, *shown.PREVIEW_OPTIONS), sport)
@@ -61,6 +61,7 @@ def _many(sport: str, fixtures: Path, named: str | None, csv: Path | None, as_js
     from bot.forecasting.fixtures_file import forecast_file
     from bot.forecasting.predictor import Predictor
     from bot.reports.csv_files import FORECAST_COLUMNS, write_csv
+    from models.sport import find_market
 
     if csv and csv.resolve() == fixtures.resolve():
         raise UserError("--csv names the fixtures file, which would be overwritten.")
