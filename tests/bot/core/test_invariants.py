@@ -44,7 +44,7 @@ results = st.builds(ended, matches, sides, st.booleans(), st.sampled_from([Statu
 reports = st.tuples(st.sampled_from([1, 1, 0.5, 0]), st.sampled_from([True, True, False]))  # matched share, done
 deeds = st.fixed_dictionaries(
     {
-        "deed": st.sampled_from(["withdraw", "deposit", "correct", "amend", "void"]),
+        "deed": st.sampled_from(["withdraw", "withdraw", "withdraw", "deposit", "correct", "amend", "void"]),
         "which": st.integers(0, 99),
         "share": st.sampled_from([0.5, 1, 3, 500]),
     }
@@ -110,11 +110,14 @@ def test_the_books_balance_and_every_limit_holds_whatever_comes(steps, caps):
     fixtures = (fixture(match, starts=99, markets=MARKETS) for match in MATCHES)
     funding = Transfer(**at(START), ref="t", amount=20_00, source=POOL, target="bet365")
     desk = Desk(*fixtures, funding, bankroll=100, kelly_fraction=1, flat_stake=0.1, **caps)
-    bankroll, endings = desk.bankroll, {}
+    bankroll, endings, totals = desk.bankroll, {}, {}
+    desk.core.bus.subscribe(Intent, lambda order: totals.setdefault(order.ref, bankroll.total))
     corrected = rewritten = False  # only these can take back money that is staked again, or pass the drawdown limit
     desk.core.bus.subscribe(Intent, lambda order: check_limits(order, desk, caps))
     for number, step in enumerate(steps):
-        now = at(hour(2 * number))
+        now, level = at(hour(2 * number)), bankroll.curve[-1][1]
+        staked, sized_on = bankroll.liability, min([totals[ref] for ref in bankroll.open], default=0)
+        sized_on -= sum(bet.risked for bet in bankroll.bets.values() if bet.profit < 0)
         if isinstance(step, list):
             desk.see(coupon(*(structs.replace(quotes, **now) for quotes in step)))
         elif isinstance(step, tuple):
@@ -129,6 +132,8 @@ def test_the_books_balance_and_every_limit_holds_whatever_comes(steps, caps):
         else:
             desk.see(structs.replace(endings.setdefault(step.match_id, step), **now))
         bets, levels = bankroll.bets.values(), [level for _, level in bankroll.curve]
+        # Whatever was withdrawn since, open bets can cost only their share of the bankroll that they were sized on.
+        assert rewritten or sized_on <= 0 or levels[-1] >= level * (1 - staked / sized_on) - 1
         assert corrected or min(map(bankroll.available, BOOKS)) >= 0
         assert bankroll.cash + sum(bet.reserved for bet in bets) == bankroll.capital + sum(bet.profit for bet in bets)
         assert caps["fixed_bankroll"] or rewritten or levels[-1] >= max(levels) * (1 - caps["max_drawdown"]) - 1

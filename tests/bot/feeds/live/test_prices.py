@@ -73,7 +73,7 @@ async def test_contracts_become_odds_after_the_fee_and_a_thin_market_has_none(ho
     fake.reverse = True
     soccer = fake.add("soccer", "Ashby", "Corfe", unibet=(2.3, 3.3, 3.3))
     soccer.contracts = ((0.49, 0.5), (0.24, 0.25), (0.25, 0.26))
-    hockey = fake.add("hockey", "New York Rangers", "Boston Bruins", unibet=(1.9, 1.9))
+    hockey = fake.add("hockey", "New York Rangers", "Boston Bruins", unibet=(1.8, 2.0))
     hockey.contracts, hockey.spellings = (
         ((0.59, 0.6), (0.4, 0.41)),
         {"kalshi": ("New York R", "Boston"), "polymarket": ("Rangers", "Bruins")},
