@@ -7,7 +7,6 @@ import typer
 from bot.cli.options import First, ForecastCsv, Json, Last, Leagues, Plot, SportName, listed
 from bot.cli.terminal import out, progress, show_json, show_table
 from bot.home import find_home
-from models.sport import find_market
 
 if TYPE_CHECKING:
     from bot.reports.quality import Quality, Scores
@@ -34,6 +33,7 @@ def command(
     from bot.period import Period
     from bot.reports.csv_files import FORECAST_COLUMNS, write_csv
     from bot.reports.quality import quality
+    from models.sport import find_market
 
     home, period = find_home(), Period(first, last, listed(leagues))
     chosen, wanted = sport_at_home(home, sport, first), listed(models and models.casefold()) or USUAL_MODELS

@@ -19,6 +19,7 @@ from models.errors import UserError
 from strategies.events import Deposit
 from tests.builders import EVENS, START, fixture, quotes, result, trade
 from tests.entries import Shell
+from tests.records import muddle, write_ledger
 from tests.servers import PASSWORD, free_port
 
 DAY = (fixture(), quotes(), fixture("n", a="c", a_name="Zoë 'C'; --"), quotes("n", pinnacle=EVENS), result())
@@ -63,6 +64,19 @@ def test_every_command_says_what_it_says_on_sqlite(url, home, tmp_path, shell, m
     assert said[0] == said[1]
     assert said[0][4] == {"mode": "paper", "currency": "GBP", "entries": 4, "problems": []}
     assert not ledger_path(home).exists()
+
+
+def test_a_report_from_an_index_says_what_it_says_on_sqlite(url, home, tmp_path, shell, monkeypatch):
+    for module in ("index", "ledger"):
+        monkeypatch.setattr(f"bot.ledger.{module}.WORTH_AN_INDEX", 50)
+    said, events = [], list(muddle(1))
+    for own in (home, tmp_path / "sqlite"):
+        monkeypatch.setenv("FAIRLINE_HOME", str(own))
+        for part in (events[:-20], events[-20:]):
+            asyncio.run(write_ledger(own, part))
+        assert (own / "paper.ledger.index").exists()
+        said.append(shell.json("report", "--all"))
+    assert said[0] == said[1]
 
 
 async def test_the_tables_are_as_declared_and_append_only(url, home, postgres):
