@@ -105,8 +105,9 @@ def done_by_hand(bankroll, endings, deed, which, share):
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=120, phases=[Phase.generate])
-@given(st.lists(st.one_of(coupons, reports, results, deeds), min_size=20, max_size=45), limits)
-def test_the_books_balance_and_every_limit_holds_whatever_comes(steps, caps):
+@given(st.lists(st.tuples(coupons, reports, deeds, results), min_size=4, max_size=10), limits, st.randoms())
+def test_the_books_balance_and_every_limit_holds_whatever_comes(rounds, caps, luck):
+    steps = [step for own in rounds for step in (own if luck.random() < 0.5 else luck.sample(own, 4))]
     fixtures = (fixture(match, starts=99, markets=MARKETS) for match in MATCHES)
     funding = Transfer(**at(START), ref="t", amount=20_00, source=POOL, target="bet365")
     desk = Desk(*fixtures, funding, bankroll=100, kelly_fraction=1, flat_stake=0.1, **caps)
@@ -130,6 +131,8 @@ def test_the_books_balance_and_every_limit_holds_whatever_comes(steps, caps):
             corrected |= deed == "correct" or getattr(event, "ref", None) in before
             rewritten |= corrected or deed == "amend"
         else:
+            if matched := [bet.intent.match_id for bet in bankroll.open.values() if not bet.pending]:
+                step = structs.replace(step, match_id=matched[0])  # or few results would settle anything
             desk.see(structs.replace(endings.setdefault(step.match_id, step), **now))
         bets, levels = bankroll.bets.values(), [level for _, level in bankroll.curve]
         # Whatever was withdrawn since, open bets can cost only their share of the bankroll that they were sized on.
@@ -141,4 +144,4 @@ def test_the_books_balance_and_every_limit_holds_whatever_comes(steps, caps):
     assert {sum(entry.postings.values()) for entry in desk.said(Entry)} == {0}
     again = Bankroll(causes * 2)
     assert (again.balances, again.curve) == (bankroll.balances, bankroll.curve)
-    assert list(Daybook().extended(causes).curve[1]) == pytest.approx(levels, abs=1)
+    assert list(Daybook().extended(causes).growth(len(causes)) * levels[0]) == pytest.approx(levels, abs=1)
