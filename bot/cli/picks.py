@@ -28,8 +28,11 @@ def command(
     from bot.clock import WallClock
     from bot.config import load_config, with_options
     from bot.modes.profiles import for_trading
+    from models.errors import UserError
 
     home, began = find_home(), WallClock().now()
+    if load_config(home, as_written=True).mode == "live":  # the manual ledger would not know the bot's own bets
+        raise UserError("This home bets by itself, and picks would repeat its bets. Use another FAIRLINE_HOME.")
     config = for_trading(with_options(load_config(home), strategy=strategy, mode="manual"))
     fetch = _from_feeds if config.has_feeds and not fixtures else _from_files
     _show(asyncio.run(fetch(home, config, listed((sport or "").casefold()), began)), config, began, as_json)

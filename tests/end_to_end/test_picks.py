@@ -56,6 +56,7 @@ def test_picks_are_made_once_answered_at_any_time_and_settled_in_a_ledger_of_the
         ("paper", ["picks"], "no prices to pick from"),
         ("paper", ["run", "--live"], '--live needs mode = "live"'),
         ("paper", ["bets", "confirm", 1], "no bet '1'"),
+        ("live", ["picks"], "would repeat its bets"),
         ("live", ["run"], "fairline run --live"),
         ("live", ["run", "--live", "--fixtures"], "for paper trading"),
         ("manual", ["run", "--fresh"], "for paper trading"),
