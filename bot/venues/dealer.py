@@ -48,6 +48,7 @@ class Dealer:
         self._streaming = self._stopping = False
         self._unfit = ""  # what is wrong with the account
         self._alerted: set[str] = set()
+        self._refusals = 0  # in a row
 
     async def open(self, bankroll: Bankroll) -> None:
         """Takes over the ledger's orders, or refuses an account that is unfit. An old ledger can wait for the venue."""
@@ -127,11 +128,21 @@ class Dealer:
     async def _send(self, order: Order) -> None:
         try:
             async with asyncio.timeout(self._reply_seconds):
-                self._hear(await self._exchange.place(order.intent))
+                self._hear(report := await self._exchange.place(order.intent))
         except Exception as error:
             log.warning("An order got no answer, so it is looked up", ref=order.intent.ref, reason=describe(error))
             order.on_silence(self._clock.now())
             self.doubt()
+        else:
+            self._count_refusal(report)
+
+    def _count_refusal(self, report: Report) -> None:
+        """A closed account, or one at its loss limit, reads as well as any other."""
+        self._refusals = self._refusals + 1 if report.note and not report.matched else 0
+        if not self._refusals:
+            self._alerted.discard("refusals")
+        elif self._refusals >= ALERT_AFTER:
+            self._alert("refusals", f"Order after order at {self._exchange.book} is refused: {report.note}")
 
     async def _listen(self) -> None:
         failures = 0

@@ -106,6 +106,16 @@ async def test_a_refusal_frees_the_stake_at_once_and_is_not_asked_again_at_that_
     assert len(venue.sent) == 1
 
 
+async def test_three_refusals_in_a_row_raise_one_alert(rig, venue):
+    async with rig.running():
+        for match, reply in zip("abcde", ("refused", "refused", "matched", "refused", "refused"), strict=True):
+            await order(rig, reply, match)
+        assert rig.faults == []
+        for match in "fg":
+            await order(rig, "refused", match)
+    assert rig.faults == ["Order after order at betfair is refused: INSUFFICIENT_FUNDS"]
+
+
 async def test_three_timeouts_pause_betting_with_one_alert_and_keep_the_bets_reserved(rig, venue):
     async with rig.running():
         await order(rig)
