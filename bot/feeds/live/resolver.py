@@ -11,14 +11,15 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 
 from bot.feeds.live.known import Known, Meeting
-from bot.feeds.live.leagues import division_of
+from bot.feeds.live.leagues import division_of, squads
 from bot.feeds.live.matches import DAY, HOUR, Match, is_tennis
 from bot.feeds.live.notebook import Notebook
 from bot.feeds.live.reports import TENNIS, Listing, Prices, Report, Score, listing_of
 from bot.feeds.live.sides import sides_in
 from bot.history.names import given_first, words
 from bot.history.teams.divisions import from_code
-from bot.history.teams.timing import MOST_MOVED, ZONES
+from bot.history.teams.timing import MOST_MOVED
+from models.teams.events import ZONES
 from strategies.events import Intent
 
 KEPT = 45 * DAY  # after its start, a match with no open bet is forgotten
@@ -288,8 +289,10 @@ class Resolver:
         self.touch(match)
 
     def _hold(self, sport: str, source: str, listing: Listing, fits: dict[str, tuple[str, ...]]) -> None:
+        """Not a club's women or youth, whose nearest name would be the first team's."""
         for name, found in fits.items():
-            if len(found) != 1 and self.known[sport].names:
+            other_side = not (found or is_tennis(sport)) and squads(name, listing.league)
+            if len(found) != 1 and self.known[sport].names and not other_side:
                 opponent = listing.away if name == listing.home else listing.home
                 held, key = Held(sport, name, listing.league, source, opponent, listing.starts_at), f"{sport} {name}"
                 if key not in self.held or self.held[key].starts_at < held.starts_at:

@@ -349,6 +349,7 @@ async def test_another_side_of_the_same_name_on_the_same_day_is_another_match(ho
         await bot.say("two", won(other))
     assert (len(ids(bot)), bot.desk.orders, bot.result.rated) == (2, [], False)
     assert sorted({own.match_id: bool(own.doubt) for own in bot.said(Fixture)}.values()) == [False, True]
+    assert "U19" not in names()
 
 
 async def test_a_strange_name_is_vouched_for_in_its_league_but_not_by_a_source_that_lists_both(home, clock):
