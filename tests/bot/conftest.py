@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.servers import Mosquitto, Postgres
@@ -20,3 +22,9 @@ def guarded_broker():
 def postgres():
     with Postgres.running() as server:
         yield server
+
+
+@pytest.fixture
+def recorded(real_data):
+    """A reply from a real service, by its file's name."""
+    return lambda name: json.loads((real_data.parent / "services" / "samples" / name).read_bytes())

@@ -10,11 +10,6 @@ from bot.feeds.live.reports import DRAW, Prices, Score
 from tests.bot.feeds.live.running import SPORTS
 
 
-@pytest.fixture
-def recorded(real_data):
-    return lambda name: json.loads((real_data.parent / "services" / "samples" / name).read_bytes())
-
-
 async def heard(home, fake, service, sports, now, *replies):
     """One poll, whose first calls get these replies."""
     reports = []

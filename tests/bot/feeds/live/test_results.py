@@ -47,17 +47,21 @@ async def test_three_sports_go_from_quote_to_settlement_whatever_the_order_of_ou
 
 
 async def test_a_shootout_is_a_draw_in_regulation_and_a_win_on_the_moneyline(home, clock, fake):
-    game = fake.add("hockey", "Boston Bruins", "New York Rangers", **THREE_WAY, bovada=(1.95, 1.95), fanduel=(2.2, 1.7))
+    games = [  # a match takes bets on one market only
+        fake.add("hockey", "Boston Bruins", "New York Rangers", **THREE_WAY, bovada=(1.95, 1.95)),
+        fake.add("hockey", "Chicago Blackhawks", "New York Islanders", bovada=(1.95, 1.95), pinnacle=(1.95, 1.95)),
+    ]
+    games[1].books["fanduel"] = (2.2, 1.7)
     async with running(home, clock, fake.feeds("odds_api", "nhl")) as bot:
-        await bot.until(lambda: bot.desk.orders)
-        game.finish(2, 2, shootout=(1, 0))
-        await bot.until(lambda: bot.said(Result))
+        await bot.until(lambda: len(bot.desk.orders) == 2)
+        for game in games:
+            game.finish(2, 2, shootout=(1, 0))
+        await bot.until(lambda: len(bot.said(Result)) == 2)
     assert [bot.odds(book)[0][0] for book in ("pinnacle", "bovada")] == ["regulation", "moneyline"]
     assert (bot.result.winners, bot.result.play.goals) == ({"moneyline": "a", "regulation": "draw"}, (2, 2))
     picks = [(bet.intent.market, bet.intent.selection) for bet in bot.desk.bankroll.bets.values()]
     assert dict(zip(picks, bot.verdicts, strict=True)) == {
         ("moneyline", "a"): "won",
-        ("moneyline", "b"): "lost",
         ("regulation", "draw"): "won",
     }
 
