@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from bot.alerts.settings import Level
 from bot.feeds.live.secrets import redact
+from bot.feeds.live.supervisor import IS_BACK, IS_DOWN
 from bot.slack.messages import Message
 
 LONGEST = 600  # characters
@@ -29,6 +30,14 @@ class Alert(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def words(self) -> str:
         return " | ".join((f"{self.amount} {self.news}".strip(), *self.details))
+
+    @property
+    def is_all_clear(self) -> bool:
+        return self.repeats and self.news.endswith(IS_BACK)
+
+    def clears(self, news: str) -> bool:
+        """Whether it says that this outage is over."""
+        return self.is_all_clear and news.startswith(self.news.removesuffix(IS_BACK) + IS_DOWN)
 
 
 def warning(moment: datetime, news: str, label: str = "fault", local: bool = False) -> Alert:

@@ -13,12 +13,13 @@ from bot.alerts.alert import Alert, warning
 from bot.alerts.outbox import Letter, Outbox
 from bot.config import Config
 from bot.feeds.live.adapter import utc_now
-from bot.feeds.live.supervisor import Backoff
+from bot.feeds.live.supervisor import IS_BACK, IS_DOWN, Backoff
 from bot.slack.messages import LONGEST_SECTION, MOST_BLOCKS, Block, Message, escape, plain, section, split
 from bot.slack.webhook import Remedy, SlackError, new_session, post_alert, webhook_url
 from models.errors import UserError
 
 MOST_LINES = MOST_BLOCKS // 2 - 2  # each may have a block of buttons
+LINK = "The link to Slack"
 LATE = timedelta(minutes=5)  # after this, a line says when it happened
 
 
@@ -79,15 +80,15 @@ class Courier:
                 if wait:
                     outbox.close_until(self._now() + timedelta(seconds=wait))
                 if not self._complained and (remedy is Remedy.MEND or self._failures >= backoff.alert_after):
-                    self._complained = True
-                    self._complain(warning(self._now(), f"Alerts are waiting for Slack. {error}", "slack", local=True))
+                    self._complained, news = True, f"{LINK}{IS_DOWN}, so alerts are waiting. {error}"
+                    self._complain(warning(self._now(), news, "slack", local=True))
                 return backoff.longest if remedy is Remedy.MEND else backoff.pause(self._failures)
             self._complain(warning(self._now(), f"A message was refused. {error}", "slack", local=True))
             if "blocks" in message:  # its text has the news, or a report's totals
                 bare = {field: value for field, value in message.items() if field != "blocks"}
                 outbox.put(Alert(at=self._now(), level="warning", label="slack", news="", message=bare), self._now())
         if self._complained:
-            self._complain(warning(self._now(), "Slack is taking alerts again", "slack", local=True))
+            self._complain(warning(self._now(), LINK + IS_BACK, "slack", local=True))
         self._failures, self._complained = 0, False
         outbox.done(posted, self._now(), dropped)
         return 0.0

@@ -71,11 +71,17 @@ class Outbox:
             box.letters = [letter for letter in box.letters if letter.alert.pick != alert.answers]
         if RANKS[alert.level] < RANKS[self._slack.level] and not alert.message:
             return
+        if alert.repeats:  # the last word on a feed that has died again must not be that it works
+            box.letters = [letter for letter in box.letters if not letter.alert.clears(alert.news)]
         if name and (same := next((letter for letter in box.letters if _name(letter.alert) == name), None)):
             same.count += alert.repeats
         elif not (alert.once and name in box.sent):
             due = now if alert.level == "urgent" else now + self._gather
-            box.letters.append(Letter(alert, max(due, box.sent[name] + self._repeat) if name in box.sent else due))
+            due = max(due, box.sent[name] + self._repeat) if name in box.sent else due
+            for letter in box.letters:
+                if alert.clears(letter.alert.news):  # nor may an outage be told after its end
+                    letter.due = min(letter.due, due)
+            box.letters.append(Letter(alert, due))
         if len(box.letters) > CAPACITY:
             least = min(range(CAPACITY + 1), key=lambda place: _worth(box.letters[place].alert))
             box.dropped += box.letters.pop(least).count
@@ -102,6 +108,11 @@ class Outbox:
             if name := _name(letter.alert):
                 box.sent.pop(name, None)
                 box.sent[name] = now
+            if letter.alert.is_all_clear:  # so the next outage is news
+                box.sent = {name: when for name, when in box.sent.items() if not letter.alert.clears(name)}
+                for waiting in box.letters:
+                    if letter.alert.clears(waiting.alert.news):
+                        waiting.due = now
         box.letters = [letter for letter in box.letters if letter.count]
         box.sent = {name: when for name, when in list(box.sent.items())[-4 * CAPACITY :] if now - when < REMEMBERED}
         box.dropped -= dropped

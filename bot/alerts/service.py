@@ -1,6 +1,7 @@
 """Alerts beside a running bot, with the jobs and the Slack commands that speak through them."""
 
 import asyncio
+from contextlib import suppress
 
 from rich.console import Console
 
@@ -36,7 +37,8 @@ class AlertService:
         if self.slack and not alert.local:  # first, since a closed pipe can break the terminal
             self.slack.put(alert)
         if alert.news:
-            self._terminal.show(alert)
+            with suppress(OSError):  # a log on a full disk must not keep the alerts behind this one from Slack
+                self._terminal.show(alert)
 
     async def told(self) -> None:
         if self.slack:
@@ -51,9 +53,9 @@ class AlertService:
 
     def committed(self, event: Event) -> None:
         self._narrator.committed()
-        self._terminal.catch_up(event.known_at)
         if type(event) is Tick and self._bot.real_time:  # only live feeds tick
             self._live.set()
+        self._terminal.catch_up(event.known_at)
 
     async def run(self) -> None:
         try:

@@ -31,7 +31,9 @@ class Terminal:
     def show(self, alert: Alert) -> None:
         if RANKS[alert.level] < self._least:
             return
-        if alert.repeats:
+        if alert.is_all_clear:  # the next outage is news
+            self._recent = {news: seen for news, seen in self._recent.items() if not alert.clears(news)}
+        elif alert.repeats:
             self.catch_up(alert.at)
             first, count = self._recent.get(alert.news, (alert, -1))
             self._recent[alert.news] = first, count + 1

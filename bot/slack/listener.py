@@ -13,12 +13,13 @@ from msgspec import Struct
 
 from bot.alerts.settings import Slack
 from bot.feeds.live.secrets import read_secret
-from bot.feeds.live.supervisor import Backoff, describe
+from bot.feeds.live.supervisor import IS_BACK, IS_DOWN, Backoff, describe
 from bot.slack.messages import Message, split
 from bot.slack.webhook import Remedy, SlackError, new_session, post, secret_url
 from models.errors import UserError
 
 TOKEN = "SLACK_APP_TOKEN"
+LINK = "The link for commands from Slack"
 HEARTBEAT = 20.0  # seconds between pings, by which a dead connection is found
 MOST_REPLIES = 5  # that a response URL takes
 REMEMBERED = 1000  # requests
@@ -124,7 +125,7 @@ class Listener:
                     self._failures += 1
                     if not self._warned and (broken or self._failures >= backoff.alert_after):
                         self._warned = True
-                        self._warn(f"Commands from Slack do not reach the bot. {describe(error)}")
+                        self._warn(f"{LINK}{IS_DOWN}: {describe(error)}")
                     pause = backoff.longest if broken else backoff.pause(self._failures)
                     await asyncio.sleep(max(pause, known.wait if known else 0))
 
@@ -141,7 +142,7 @@ class Listener:
                 return
             if envelope.type == "hello":
                 if self._warned:
-                    self._warn("Commands from Slack reach the bot again")
+                    self._warn(LINK + IS_BACK)
                 self._failures, self._warned = 0, False
             if envelope.envelope_id:
                 await socket.send_json({"envelope_id": envelope.envelope_id})  # at once: Slack waits 3 seconds

@@ -11,6 +11,8 @@ from bot.feeds.live.adapter import Adapter, FeedError, Line, State
 from bot.feeds.live.secrets import redact
 from models.errors import UserError
 
+IS_DOWN, IS_BACK = " is down", " is working again"  # by which alerts pair an outage with its end
+
 log = structlog.get_logger()
 
 
@@ -32,7 +34,7 @@ async def supervise(adapter: Adapter, line: Line, backoff: Backoff) -> None:
     def recovered() -> None:
         nonlocal alerted
         if alerted:
-            line.alert(f"The {adapter.name} feed is working again")
+            line.alert(f"The {adapter.name} feed{IS_BACK}")
         health.failures, alerted = 0, False
 
     while True:
@@ -43,7 +45,7 @@ async def supervise(adapter: Adapter, line: Line, backoff: Backoff) -> None:
         log.info("A feed failed", feed=adapter.name, reason=health.reason, failures=health.failures)
         if not alerted and (health.failures >= backoff.alert_after or wait >= backoff.longest):
             alerted = True
-            line.alert(f"The {adapter.name} feed is down: {health.reason}")
+            line.alert(f"The {adapter.name} feed{IS_DOWN}: {health.reason}")
         if alerted:
             line.caught_up.set()  # nothing more is to be had for now
         await asyncio.sleep(max(wait, backoff.pause(health.failures)))

@@ -1,17 +1,21 @@
+import math
 from datetime import UTC, datetime, time, timedelta
 from html import unescape
+from io import StringIO
 
 import pytest
 from hypothesis import given
 from hypothesis import settings as trials
 from hypothesis import strategies as st
 from msgspec import structs
+from rich.console import Console
 
 from bot.alerts.alert import Alert, warning
 from bot.alerts.courier import compose
 from bot.alerts.narrator import Narrator
 from bot.alerts.outbox import CAPACITY, Outbox, outbox_path
 from bot.alerts.settings import Slack
+from bot.alerts.terminal import Terminal
 from bot.config import Config, load_config
 from bot.slack.messages import section, split
 from models.errors import UserError
@@ -48,6 +52,25 @@ async def test_a_fault_that_goes_on_is_told_once_an_hour_even_across_restarts(ho
         "[paper] FAULT: down (12 times since Thu 00:05)",
         "[paper] FAULT: down (12 times since Thu 01:05)",
     ]
+
+
+@given(st.lists(st.integers(1, 90), min_size=1, max_size=12))
+@trials(max_examples=60, deadline=None, derandomize=True)
+def test_the_last_word_on_a_feed_that_comes_and_goes_is_never_that_it_works_while_it_is_down(tmp_path_factory, spells):
+    screen, config = StringIO(), config_with(gather_seconds=0)
+    outbox, terminal = Outbox(tmp_path_factory.getbasetemp(), config), Terminal(Console(file=screen), config)
+    now, said = START, []
+    for spell, minutes in enumerate([*spells, 61]):
+        state = "is working again" if spell % 2 else "is down: 503"
+        outbox.put(alert := warning(now, f"The nhl feed {state}"), now)
+        terminal.show(alert)
+        for _ in range(minutes):
+            said += post(outbox, now).splitlines()
+            terminal.catch_up(now := now + timedelta(minutes=1))
+            assert state in screen.getvalue().splitlines()[-1]
+            assert spell % 2 or state in said[-1]
+    assert state in said[-1]
+    assert len(said) <= 3 * math.ceil((now - START) / timedelta(hours=1))
 
 
 def test_repeats_that_come_while_a_message_is_on_its_way_are_kept(home):

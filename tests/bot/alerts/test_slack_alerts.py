@@ -11,13 +11,17 @@ from bot import kill_switch
 from bot.alerts.alert import Alert
 from bot.alerts.outbox import outbox_path, read_outbox
 from bot.alerts.service import AlertService
+from bot.control.heartbeat import Vitals
+from bot.control.pulse import write_pulse
+from bot.events import Fault, at
 from bot.feeds.journal import JournalPlayback
+from bot.jobs.reporting import daily
 from bot.modes.paper import PaperRun
 from bot.slack.messages import section, split
 from models.errors import UserError
 from tests.builders import fixture, quotes, result, write_journal
 from tests.commands import fairline
-from tests.fakes.slack import OWNER
+from tests.fakes.slack import OWNER, shown
 from tests.operating import QUICK, operating, with_slack
 from tests.rig import until
 
@@ -43,6 +47,32 @@ async def test_slack_hears_of_a_bet_its_settlement_and_the_kill_switch_with_name
     assert not any(message["mrkdwn"] for message in slack.messages)
 
 
+async def test_a_log_that_cannot_be_written_keeps_no_alert_from_slack(home, slack):
+    def full(_text):
+        raise OSError(28, "No space left on device")
+
+    async with operating(home, with_slack(slack)) as bot:
+        bot.screen.write = full
+        bot.offer()
+        await slack.hears("BET")
+        bot.say(result())
+        bot.bot.core.bus.publish(Fault(**at(datetime.now(UTC)), message="first"))
+        bot.bot.core.bus.publish(Fault(**at(datetime.now(UTC)), message="second"))
+        await until(lambda: not bot.bot.core.bankroll.open)
+    assert len(lines(slack, "FAULT", "WON")) == 3
+
+
+async def test_the_daily_report_says_that_betting_is_still_halted(home, slack):
+    today = datetime.now(UTC).date()
+    async with operating(home, config := with_slack(slack)) as bot:
+        write_pulse(home, Vitals(bot.bot).pulse())
+        assert (await daily(home, config, today, today))[0].endswith("there are no bets yet.")
+        kill_switch.halt(home, "ann")
+        news, messages = await daily(home, config, today, today)
+    assert news.endswith("Betting is halted by ann.")
+    assert shown(messages).startswith("Betting is halted by ann.")
+
+
 async def test_betting_and_settlement_go_on_while_slack_hangs(home, slack):
     slack.script = ["hang"]
     async with operating(home, with_slack(slack), QUICK._replace(timeout=3600, last_call=0.01)) as bot:
@@ -60,10 +90,10 @@ async def test_after_a_hang_a_429_and_500s_every_alert_arrives_and_no_secret_is_
     async with operating(home, with_slack(slack, users=(OWNER,)), QUICK._replace(timeout=0.5)) as bot:
         await bot.win()
         await slack.hears("WON")
-        await bot.sees("Slack is taking alerts again")
+        await bot.sees("The link to Slack is working again")
     assert "BET" in slack.text
     assert not slack.refusals  # which is what comes of not waiting as asked
-    assert bot.screen.getvalue().count("Alerts are waiting for Slack") == 1
+    assert bot.screen.getvalue().count("so alerts are waiting") == 1
     written = [path.read_bytes() for path in home.rglob("*") if path.is_file()]
     assert not any(
         b"s3cret" in data for data in [*written, (bot.screen.getvalue() + str(capsys.readouterr())).encode()]

@@ -92,4 +92,4 @@ async def test_a_command_is_acknowledged_before_it_is_done_and_a_repeat_is_not_d
     task.cancel()
     await asyncio.wait([task])
     assert done == ["slow", "x", "", "long"]
-    assert ["do not reach" in warnings[0], "again" in warnings[1]] == [True, True]
+    assert ["is down" in warnings[0], "again" in warnings[1]] == [True, True]
