@@ -87,7 +87,8 @@ class Rows:
     @property
     def decided(self) -> Mask:
         """Won, lost or cashed out."""
-        return DECIDED[self.status] & (self.stake > 0)
+        chosen: Mask = DECIDED[self.status] & (self.stake > 0)
+        return chosen
 
     @property
     def closed(self) -> Mask:
@@ -168,7 +169,8 @@ class Daybook:
     def totals(self) -> Ints:
         """The bankroll, which is cash and open liability, after 0, 1, 2... entries."""
         profits = self.running(self.rows.profit, slice(None))
-        return profits + np.append(0, np.cumsum(self.rows.paid_in))
+        totals: Ints = profits + np.append(0, np.cumsum(self.rows.paid_in))
+        return totals
 
     @cached_property
     def opening(self) -> int:
