@@ -43,6 +43,7 @@ class Rules(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     max_book_gap: Share = 0.08
     max_forecast_gap: Share = 0.12
     max_age_seconds: Annotated[float, Meta(gt=0, le=1e7)] = 300.0
+    max_lag_seconds: Annotated[float, Meta(ge=0, le=1e7)] = 30.0
     terms: dict[str, Terms] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

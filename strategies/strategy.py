@@ -71,6 +71,7 @@ class Opportunity(Struct):
     in_play: bool = False
     doubt: str = ""  # why a feed's prices may be another match's
     unmoved_since: Mapping[str, datetime] = {}  # for books whose latest word only confirmed their prices
+    quoted: Mapping[str, Quotes] = {}  # each book's latest word, at the user's books or not
     viewed: Viewed = {}  # kept by the market
     # Worked out when first asked for. Under None is the one that judges every book.
     _references: dict[str | None, Reference | None] = {}

@@ -146,7 +146,7 @@ class Trader:
 
     def _opportunity(self, market: OpenMarket, offers: dict[str, Quotes], now: datetime) -> Opportunity:
         board, lays, max_age = {}, {}, self._rules.max_age_seconds
-        for book, quotes in market.current.items():
+        for book, quotes in (quoted := market.current).items():
             if book not in self._unseen and (quotes.standing or not quotes.is_stale(now, max_age)):
                 board[book] = quotes.books[book]
                 if book in quotes.depth:
@@ -164,6 +164,7 @@ class Trader:
             in_play=market.in_play,
             doubt="; ".join(market.doubts.values()),
             unmoved_since=market.unmoved_since,
+            quoted=quoted,
             viewed=market.viewed,
         )
 

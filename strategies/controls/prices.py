@@ -3,6 +3,7 @@
 from strategies.controls.control import Limit, Proposal
 from strategies.events import Side
 from strategies.kelly import net_odds
+from strategies.reference import CONSENSUS, books_behind
 
 
 def odds_range(proposal: Proposal) -> Limit | None:
@@ -29,6 +30,18 @@ def stale_price(proposal: Proposal) -> Limit | None:
     opportunity = proposal.opportunity
     stale = opportunity.open[proposal.offer.book].is_stale(opportunity.at, proposal.rules.max_age_seconds)
     return Limit(0, "stale price") if stale else None
+
+
+def lagging_reference(proposal: Proposal) -> Limit | None:
+    """A price that moves on news looks like value beside a reference that was taken before the news."""
+    book, opportunity = proposal.offer.book, proposal.opportunity
+    if opportunity.open[book].standing or not (reference := opportunity.reference(book)):
+        return None
+    behind = opportunity.board.keys() - {book} if reference.source == CONSENSUS else books_behind(reference.source)
+    heard = [opportunity.quoted[other].known_at for other in behind if other in opportunity.quoted]
+    moved = opportunity.unmoved_since.get(book) or opportunity.open[book].known_at
+    lag = (moved - max(heard, default=moved)).total_seconds()
+    return Limit(0, "the reference is older than the price") if lag > proposal.rules.max_lag_seconds else None
 
 
 def size_on_offer(proposal: Proposal) -> Limit | None:

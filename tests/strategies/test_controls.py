@@ -119,7 +119,7 @@ def test_a_stale_price_is_neither_bet_at_nor_a_reference():
 def test_a_suspended_book_takes_no_bet_until_it_quotes_again():
     events = [live(unibet=(2.1, 1.75)), live(when=1.01, pinnacle=EVENS, suspended=("unibet",))]
     assert outcome(*events) == "edge too small"
-    assert outcome(*events, live(when=1.02, unibet=(2.1, 1.75))) == [11_36]
+    assert outcome(*events, live(when=1.02, pinnacle=EVENS, unibet=(2.1, 1.75))) == [11_36]
 
 
 def test_a_price_in_play_before_the_listed_start_is_refused():
@@ -271,3 +271,11 @@ def test_an_order_that_was_not_matched_leaves_the_other_market_open():
 def test_a_bet_that_was_closed_is_not_placed_again_even_after_a_restart(ending, reason):
     booked = [entry.cause for entry in Desk(*bet(), ending).said(Entry)]
     assert outcome(*bet(), ending, live(when=21)) == outcome(*booked, live(when=21)) == reason
+
+
+@pytest.mark.parametrize(("fair", "orders"), [(EVENS, 1), ((2.06, 1.85), 0)])
+def test_a_price_that_moves_long_after_the_reference_waits_for_its_next_word(fair, orders):
+    minute = 1 / 60
+    desk = Desk(fixture(), live(pinnacle=EVENS), live(when=1 + minute, source="stream", unibet=(2.1, 1.75)))
+    assert (desk.orders, desk.reasons[-1]) == ([], "the reference is older than the price")
+    assert len(desk.see(live(when=1 + 2 * minute, pinnacle=fair)).orders) == orders
