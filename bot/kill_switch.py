@@ -35,7 +35,10 @@ def is_halted(home: Path) -> bool:
 
 
 def halt(home: Path, by: str = "") -> None:
-    _write(home / HALTED, Stop(by))
+    try:
+        _write(home / HALTED, Stop(by))
+    except OSError:  # a full disk usually still takes an empty file
+        (home / HALTED).touch()
 
 
 def pause(home: Path, until: datetime, by: str = "") -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.terminal import out, show_json
+from bot.cli.terminal import say, show_json
 from bot.home import find_home
 from models.errors import UserError
 
@@ -49,4 +49,4 @@ def tell(command: Callable[["Control"], Coroutine[Any, Any, "Reply[object]"]], a
     from bot.control.control import at_terminal
 
     reply = asyncio.run(command(at_terminal(find_home())))
-    return show_json(reply.data) if as_json else out.print(reply.text)
+    return show_json(reply.data) if as_json else say(reply.text)

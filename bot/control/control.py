@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 from bot import kill_switch
-from bot.control.health import Health, health_in, stopped
+from bot.control.health import Health, health_in, is_running, stopped
 from bot.control.log import logged
 from bot.control.reply import Reply
 from bot.kill_switch import Stop
@@ -145,7 +145,11 @@ class Control:
 
     def _stop(self) -> Reply[Stop | None]:
         stop = kill_switch.stop_in_force(self.home)
-        return Reply(stop, f"{stopped(stop, self._zone)} Open bets still settle, and `resume` lifts it.")
+        text = f"{stopped(stop, self._zone)} Open bets still settle, and `resume` lifts it."
+        with suppress(OSError):
+            if not is_running(self.home):  # as when the shell's home is not the service's
+                text += f"\nNo bot is running in {self.home}. One in another FAIRLINE_HOME is NOT stopped."
+        return Reply(stop, text)
 
 
 def at_terminal(home: Path, config: "Config | None" = None) -> Control:

@@ -33,7 +33,7 @@ class Health(Struct, frozen=True):
 def health_in(home: Path, zone: tzinfo) -> Health:
     """As another process sees it."""
     pulse, stop = read_pulse(home), stop_in_force(home)
-    if pulse is None or not _is_running(home):
+    if pulse is None or not is_running(home):
         ended = f" It ended without warning after {clock(pulse.at, zone)}." if pulse else ""
         return Health(State.STOPPED, f"No bot is running.{ended} {stopped(stop, zone)}".strip(), False, stop, None)
     return health_of(pulse, stop, zone)
@@ -67,10 +67,12 @@ def clock(moment: datetime, zone: tzinfo) -> str:
     return f"{local:%H:%M %Z}" + ("" if local.date() == datetime.now(zone).date() else f" on {local:%Y-%m-%d}")
 
 
-def _is_running(home: Path) -> bool:
+def is_running(home: Path) -> bool:
     """The lock goes with the process, even after kill -9."""
+    if not (lock := home / "run.lock").exists():  # one made by root would shut the bot out
+        return False
     try:
-        with FileLock(home / "run.lock").acquire(timeout=0):
+        with FileLock(lock).acquire(timeout=0):
             return False
     except Timeout:
         return True

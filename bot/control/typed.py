@@ -25,7 +25,7 @@ async def obey(control: Control, line: str) -> Reply[object]:
     if len(line) > LONGEST_LINE:
         raise UserError(f"A command can have {LONGEST_LINE} characters at most.")
     verb, *words = line.split() or ["help"]
-    match verb.casefold().removeprefix("/"), words:
+    match verb.casefold().strip("/`*_.,!?"), words:
         case "status", []:
             return await control.status()
         case "bets" | "open", [] | ["bets"]:

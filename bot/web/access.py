@@ -1,6 +1,5 @@
 """Who may use the dashboard: whoever has the token, from its own page, under a name that is this machine's."""
 
-import secrets
 from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,7 +7,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from bot.web.token import current_token
+from bot.web.token import admits
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 PRIVATE = ("/api/", "/metrics")
@@ -71,5 +70,4 @@ def _is_cross_site(request: web.Request, names: Collection[str]) -> bool:
 
 def _has_token(request: web.Request, home: Path) -> bool:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-    is_right = secrets.compare_digest(given.strip().encode(errors="replace"), current_token(home).encode())
-    return is_right and scheme.casefold() == "bearer"
+    return scheme.casefold() == "bearer" and admits(home, given.strip())

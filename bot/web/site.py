@@ -24,6 +24,7 @@ from bot.ledger.ledger import ledger_path
 from bot.web import access
 from bot.web.books import books
 from bot.web.ratings import ratings
+from bot.web.token import current_token
 from bot.web.watch import MOST_NOTICES, Notice, Watch
 from models.errors import UserError
 from models.sport import SPORTS
@@ -75,6 +76,7 @@ class Site:
             **{f"/{name}": partial(self._file, name) for name in self._files},
             "/healthz": self._healthz,
             "/metrics": self._metrics,
+            "/api/token": self._token,
             "/api/now": self._now,
             "/api/ledger": self._ledger,
             "/api/backtest": self._backtest,
@@ -98,6 +100,10 @@ class Site:
         return web.Response(
             body=generate_latest(self._watch.metrics.registry), headers={"Content-Type": CONTENT_TYPE_LATEST}
         )
+
+    async def _token(self, _: web.Request) -> web.Response:
+        """The lasting one, for a browser that has come by a link."""
+        return web.json_response(current_token(self._home))
 
     async def _now(self, _: web.Request) -> web.Response:
         return await self._shared("now", time.monotonic() // FRESH, self._look)

@@ -23,7 +23,7 @@ async function look() {
   const found = await ask("now", { seconds: 8 }).catch((error) => error);
   if (mine !== looks) return;
   lost = found instanceof Error && found.status !== 401;
-  locked = found.status === 401 ? (hasToken() ? "That token is not this bot's." : "This dashboard needs its token.") : "";
+  locked = found.status === 401 ? (hasToken() ? "That token is not this bot's, or its link has expired." : "This dashboard needs its token.") : "";
   if (!(found instanceof Error)) views.now = found;
   if (!locked) timer = setTimeout(look, document.hidden ? 30000 : 1000);
   refresh();
@@ -57,8 +57,7 @@ function door(reason) {
   const field = h("input", { type: "password", autocomplete: "off", required: true });
   const onsubmit = (event) => {
     event.preventDefault();
-    useToken(field.value);
-    look();
+    useToken(field.value).then(look);
   };
   const help = h("p.lead", `${reason} `, h("code", "fairline dashboard"), " prints a link that has it.");
   return card("Locked", null, help, h("form", { onsubmit }, h("label", "Token or link", field), h("button.primary", "Open")));
@@ -102,10 +101,12 @@ function render() {
   });
 }
 
-function arrive() {
-  const linked = location.hash.includes("token=");
-  if (linked || !hasToken()) useToken(linked ? location.hash : "");
-  if (linked) history.replaceState(null, "", location.pathname); // out of sight, and out of any bookmark
+async function arrive() {
+  const { hash } = location;
+  if (hash.includes("token=")) {
+    history.replaceState(null, "", location.pathname); // out of sight, and out of any bookmark
+    await useToken(hash);
+  }
   scrollTo(0, 0);
   refresh();
   look();

@@ -2,22 +2,28 @@
 
 const KEY = "fairline-token";
 let token = "";
+try {
+  token = localStorage.getItem(KEY) ?? "";
+} catch {
+  // Storage is blocked, so the token lasts as long as the page.
+}
 
-export function useToken(typed) {
-  token = (typed.match(/token=([\w-]+)/)?.[1] ?? typed).replace(/[^\x21-\x7e]/g, "");
+/** Any site can link here, so only what the bot accepts takes the place of the token that is kept. */
+export async function useToken(typed) {
+  const given = (typed.match(/token=([\w-]+)/)?.[1] ?? typed).replace(/[^\x21-\x7e]/g, "");
   try {
-    if (token) localStorage.setItem(KEY, token);
-    else token = localStorage.getItem(KEY) ?? "";
+    token = await ask("token", { seconds: 8, bearer: given });
+    localStorage.setItem(KEY, token);
   } catch {
-    // Storage is blocked, so the token lasts as long as the page.
+    token ||= given;
   }
 }
 
 export const hasToken = () => Boolean(token);
 
 /** With an `order` it is a command. An error has the `status`, unless the bot was not reached. */
-export async function ask(path, { order, seconds = 120 } = {}) {
-  const request = { headers: { Authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(1000 * seconds) };
+export async function ask(path, { order, seconds = 120, bearer = token } = {}) {
+  const request = { headers: { Authorization: `Bearer ${bearer}` }, signal: AbortSignal.timeout(1000 * seconds) };
   const command = order && { method: "POST", body: JSON.stringify(order) };
   const reply = await fetch(`api/${path}`, { ...request, ...command }).catch(() => {
     throw new Error(order ? "The bot did not answer, so this may not have been done." : "The bot did not answer.");

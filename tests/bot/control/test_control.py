@@ -58,6 +58,24 @@ def test_a_switch_made_by_hand_or_damaged_stops_betting(tmp_path, name, content)
     assert kill_switch.stop_in_force(tmp_path) == kill_switch.Stop()
 
 
+async def test_a_stop_in_a_home_with_no_bot_says_that_it_has_stopped_none(home, tmp_path):
+    async with Rig(home, **TEN).running():
+        wrong = await obey(Control(tmp_path / "other", "ann"), "halt")
+        assert f"No bot is running in {tmp_path / 'other'}" in wrong.text
+        assert "No bot" not in (await obey(Control(home, "ann"), "Halt!")).text
+        assert kill_switch.is_halted(home)
+
+
+async def test_the_kill_switch_works_on_a_disk_that_takes_no_more_data(home, monkeypatch):
+    def full(_path):
+        raise OSError(28, "No space left on device")
+
+    home.mkdir()
+    monkeypatch.setattr("bot.kill_switch.replacing", full)
+    await Control(home, "ann").halt()
+    assert kill_switch.is_halted(home)
+
+
 async def test_a_chat_asks_about_bets_and_answers_them_once(home):
     rig = Rig(home, mode="manual", **TEN)
     control = Control(home, "U1 (Slack)", rig.config)

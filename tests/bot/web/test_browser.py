@@ -64,6 +64,10 @@ async def test_it_follows_a_bet_from_price_to_result_and_stops_and_starts_the_bo
             await page.get_by_label("Token or link").fill(f" {rig.link} ")
             await press(page, "Open")
             await expect(working).to_contain_text("Working")
+            async with page.expect_response("**/api/token"):
+                await page.goto(f"{rig.address}#token=wrong")  # a stray link does not lock the operator out
+            await page.reload()
+            await expect(working).to_contain_text("Working")
 
             named = fixture(a_name=MARKUP)
             await rig.send(named, forecast(0.6, 0.4), rig.prices(), Fault(**at(hour(1)), message=MARKUP))

@@ -18,7 +18,7 @@ from bot.control.reader import Reader
 from bot.feeds.live.adapter import Health, State
 from bot.kill_switch import is_halted
 from bot.web.ratings import ratings
-from bot.web.token import TOKEN_FILE, new_token
+from bot.web.token import TOKEN_FILE, link, new_token
 from models.errors import UserError
 from tests.builders import fixture, result
 from tests.dashboard import Watched
@@ -47,6 +47,21 @@ async def test_nothing_but_the_empty_page_and_the_health_check_is_had_without_th
         assert await status(rig.client, "/api/now") == 200
         new_token(home)
         assert await status(rig.client, "/api/now") == 401
+
+
+async def test_a_link_is_traded_for_the_token_and_is_worthless_once_it_has_expired(home, monkeypatch):
+    async def trade(link):
+        reply = await rig.client.get("/api/token", headers={"Authorization": f"Bearer {link.partition('token=')[2]}"})
+        return await reply.json() if reply.ok else reply.status
+
+    async with Watched(home).running() as rig:
+        assert rig.token not in rig.link
+        assert await trade(rig.link) == rig.token
+        assert await trade(rig.link.replace("token=", "token=1")) == 401  # made to last longer
+        monkeypatch.setattr("bot.web.token.LINK_LASTS", 0)
+        assert await trade(link(home, rig.address)) == 401
+        new_token(home)
+        assert await trade(rig.link) == 401
 
 
 async def test_other_sites_and_foreign_names_are_refused_even_with_the_token(home):
