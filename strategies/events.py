@@ -149,4 +149,6 @@ MoneyEvent = Deposit | Transfer | Intent | Fill | Settlement
 def backing(about: Intent | Refusal) -> str:
     """What a bet is on, in words."""
     pick = {"a": about.a_name, "b": about.b_name}.get(about.selection, about.selection)
+    if pick and about.market == "regulation":  # hockey's other market looks just the same
+        pick += " in regulation"
     return f"lay {pick}" if about.side is Side.LAY else pick

@@ -124,8 +124,7 @@ class Narrator:
         )
 
     def _offer(self, intent: Intent, odds: float) -> str:
-        market = " in regulation" * (intent.market == "regulation")  # hockey's other market looks just the same
-        return f"{backing(intent)}{market} at {show_odds(odds, self._config.odds_format)} with {intent.book}"
+        return f"{backing(intent)} at {show_odds(odds, self._config.odds_format)} with {intent.book}"
 
     def _look_for_halts(self, now: datetime) -> None:
         zone, halts = self._config.zone, []

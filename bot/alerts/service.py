@@ -1,7 +1,9 @@
 """Alerts beside a running bot, with the jobs and the Slack commands that speak through them."""
 
 import asyncio
-from contextlib import suppress
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rich.console import Console
 
@@ -34,10 +36,10 @@ class AlertService:
                 self.slack = SlackLink(bot, self.tell)
 
     def tell(self, alert: Alert) -> None:
-        if self.slack and not alert.local:  # first, since a closed pipe can break the terminal
+        if self.slack and not alert.local:
             self.slack.put(alert)
         if alert.news:
-            with suppress(OSError):  # a log on a full disk must not keep the alerts behind this one from Slack
+            with self._printing():
                 self._terminal.show(alert)
 
     async def told(self) -> None:
@@ -55,7 +57,8 @@ class AlertService:
         self._narrator.committed()
         if type(event) is Tick and self._bot.real_time:  # only live feeds tick
             self._live.set()
-        self._terminal.catch_up(event.known_at)
+        with self._printing():
+            self._terminal.catch_up(event.known_at)
 
     async def run(self) -> None:
         try:
@@ -67,4 +70,16 @@ class AlertService:
                     await self.jobs.run()
         finally:
             if reached := self._bot.engine.reached:
-                self._terminal.catch_up(reached, closing=True)
+                with self._printing():
+                    self._terminal.catch_up(reached, closing=True)
+
+    @contextmanager
+    def _printing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError:  # a log on a full disk must not keep the alerts behind this one from Slack
+            pass
+        except SystemExit:  # the pipe's reader has left, as `tee` does at Ctrl-C
+            if not self._bot.real_time:
+                raise
+            signal.raise_signal(signal.SIGTERM)  # to exit here would leave orders resting, and Slack untold

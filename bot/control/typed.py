@@ -1,7 +1,7 @@
 """Commands as people type them in a chat."""
 
 import re
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from bot.control.control import USUAL_PAUSE, Control
 from bot.control.reply import Reply
@@ -10,9 +10,10 @@ from models.errors import UserError
 LONGEST_LINE = 300
 UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 LENGTH = re.compile(r"(\d{1,6}(?:\.\d+)?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?)?", re.ASCII)
+DAYS_AGO = {"today": 0, "yesterday": 1}
 HELP = """status: is it working, and has it an edge?
 bets: the open ones
-pnl [2025-06-30]: a day's profit
+pnl [yesterday, or 2025-06-30]: a day's profit
 why NAME: why there was a bet on a match, or was none
 pause [30m]: no new bet for that long, or for an hour
 halt: the kill switch, with no new bet until you resume
@@ -26,12 +27,14 @@ async def obey(control: Control, line: str) -> Reply[object]:
         raise UserError(f"A command can have {LONGEST_LINE} characters at most.")
     verb, *words = line.split() or ["help"]
     match verb.casefold().strip("/`*_.,!?"), words:
+        case "bets", ["confirm" | "decline", *_]:  # as a pick's alert has it
+            return await obey(control, " ".join(words))
         case "status", []:
             return await control.status()
         case "bets" | "open", [] | ["bets"]:
             return await control.open_bets()
         case "pnl" | "p&l" | "report", [] | [_]:
-            return await control.pnl(_day(words[0]) if words else None)
+            return await control.pnl(_day(control, words[0]) if words else None)
         case "why", [_, *_]:
             return await control.why(" ".join(words))
         case "pause", _:
@@ -62,7 +65,9 @@ def read_length(text: str) -> timedelta:
     return timedelta(**{UNITS[(found[2] or "m")[0]]: float(found[1])})
 
 
-def _day(text: str) -> date:
+def _day(control: Control, text: str) -> date:
     from bot.cli.options import parse_day
 
+    if (ago := DAYS_AGO.get(text.casefold())) is not None:
+        return datetime.now(control.config.zone).date() - timedelta(ago)
     return parse_day(text)

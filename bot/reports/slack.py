@@ -13,7 +13,7 @@ def blocks(report: Report) -> list[Block]:
         return [section(words.headline(report))]
     found = [
         *_part(words.title(report), [f"In {report.currency}, by {report.timezone} time"], words.period_figures(report)),
-        section("\n".join([report.so_far.luck, *(f"Warning: {warning}" for warning in report.warnings)])),
+        section("\n".join([f"So far: {report.so_far.luck}", *(f"Warning: {warning}" for warning in report.warnings)])),
         *_part("From the start", [], words.summary_figures(report.so_far)),
     ]
     for table in words.tables(report):

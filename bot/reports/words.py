@@ -47,19 +47,29 @@ def headline(report: "Report") -> str:
 def period_figures(report: "Report") -> Figures:
     own = report.period
     corrected = f", of which {report.corrections:+,.2f} corrects earlier results" * bool(report.corrections)
+    net = ", net of corrections" * bool(report.corrections)
     figures = [
         ("Opening bankroll", f"{report.opening_bankroll:,.2f}"),
         *([("Net deposits", f"{report.deposits:+,.2f}")] if report.deposits else []),
         ("Profit", f"{own.profit:+,.2f}{corrected}"),
         ("Closing bankroll", f"{report.closing_bankroll:,.2f}"),
         ("Open liability", f"{report.open_liability:,.2f}"),
-        ("Bets", f"{report.placed:,} placed, {own.bets:,} decided"),
-        ("Turnover", f"{own.turnover:,.2f}"),
+        ("Bets", f"{report.placed:,} placed, {own.bets:,} decided{net}"),
+        ("Turnover", f"{own.turnover:,.2f}{net}"),
         ("Commission", f"{own.commission:,.2f}"),
     ]
     if own.roi:
-        figures += [("ROI", str(own.roi)), *_value_figures(own), ("Worst drawdown", f"{report.drawdown:.1%}")]
+        figures += [
+            (roi_name(report), str(own.roi)),
+            *_value_figures(own),
+            ("Worst drawdown", f"{report.drawdown:.1%}"),
+        ]
     return figures
+
+
+def roi_name(report: "Report") -> str:
+    """It can be a gain on a day that lost."""
+    return "ROI without corrections" if report.corrections else "ROI"
 
 
 def summary_figures(summary: "Summary") -> Figures:

@@ -8,6 +8,7 @@ import pytest
 from msgspec import structs
 
 from bot import kill_switch
+from bot.control.bets import slip_of
 from bot.control.control import Control
 from bot.control.heartbeat import Heartbeat
 from bot.control.log import FILE, latest
@@ -17,7 +18,8 @@ from bot.core.commands import Amend
 from bot.events import Halt
 from bot.journal import read_journal
 from models.errors import UserError
-from tests.builders import fixture, result
+from strategies.bets import Bet
+from tests.builders import fixture, intent, result, settings
 from tests.commands import fairline
 from tests.rig import Rig, until
 
@@ -76,6 +78,11 @@ async def test_the_kill_switch_works_on_a_disk_that_takes_no_more_data(home, mon
     assert kill_switch.is_halted(home)
 
 
+def test_a_pick_in_regulation_cannot_be_taken_for_the_moneyline():
+    picks = [slip_of(1, Bet(intent(market=market)), settings()).pick for market in ("regulation", "moneyline")]
+    assert picks == ["Abe Alpha in regulation", "Abe Alpha"]
+
+
 async def test_a_chat_asks_about_bets_and_answers_them_once(home):
     rig = Rig(home, mode="manual", **TEN)
     control = Control(home, "U1 (Slack)", rig.config)
@@ -86,7 +93,7 @@ async def test_a_chat_asks_about_bets_and_answers_them_once(home):
     async with rig.running():
         await rig.send(*map(fixture, "mno"), *map(rig.prices, "mno"))
         assert "30.00 at risk in 3 open bets, 3 to confirm" in await say("Status")
-        assert await say("decline 1") == "Declined #1 (Abe Alpha v Ben Bravo)."
+        assert await say("bets decline 1") == "Declined #1 (Abe Alpha v Ben Bravo)."
         assert "#2 8.00 on Abe Alpha at 2.05 with unibet" in await say("confirm #2 £8 at 2.05")
         both = await asyncio.gather(say("confirm 3 5"), say("confirm 3 6"), return_exceptions=True)
         assert sorted(type(answer).__name__ for answer in both) == ["UserError", "str"]
@@ -103,6 +110,7 @@ async def test_a_chat_asks_about_bets_and_answers_them_once(home):
                 await say(line)
         assert [slip.number for slip in (await control.open_bets()).data] == [2, 3]
         await rig.send(result("a", "n"))
+        assert str(datetime.now(UTC).date() - timedelta(1)) in await say("pnl Yesterday")
         assert "+8.40" in await say("pnl 2021-07-01")
         assert "Bet 10.00 on Abe Alpha at 2.10 with unibet" in await say("why n")
     assert {command.by for command in journaled(rig, Amend)} == {"U1 (Slack)"}

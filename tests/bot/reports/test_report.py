@@ -127,6 +127,15 @@ async def test_a_day_shows_its_bets_as_they_stood_and_a_correction_as_a_change(h
     assert [day.drawdown for day in days] == pytest.approx([0, 0, 25 / 1015])
 
 
+def test_a_day_that_loses_by_a_correction_says_why_its_roi_is_a_gain(shell, home):
+    bets, corrected = (*bet(), *bet(ref="n/1")), result("b", when=30, revision=1)
+    asyncio.run(keep(home, *bets, result(), corrected, result(match="n", when=31)))
+    lines = shell.lines("report")
+    assert "Profit -10.00, of which -20.00 corrects earlier results" in lines
+    assert "Turnover 10.00, net of corrections" in lines
+    assert any(line.startswith("ROI without corrections +100.00%") for line in lines)
+
+
 async def test_a_day_tells_money_paid_in_from_profit_at_any_account(home):
     moves = move(100_00, POOL, "unibet", 0), *bet(side=Side.LAY), result("b"), move(30_00, "unibet")
     await keep(home, *moves, move(5_00, None, POOL, 30))
