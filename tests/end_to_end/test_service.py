@@ -29,7 +29,8 @@ def test_it_is_healthy_while_it_runs_even_if_halted_and_sigterm_stops_it_cleanly
                 assert time.monotonic() < give_up
                 time.sleep(0.05)
             assert "halted" in fairline(home, *HEALTH_CHECK).stdout
-            with build_opener(ProxyHandler({})).open((home / ADDRESS_FILE).read_text().rstrip("/") + "/healthz") as reply:
+            address = (home / ADDRESS_FILE).read_text().rstrip("/")
+            with build_opener(ProxyHandler({})).open(f"{address}/healthz") as reply:
                 assert reply.status == 200
             bot.terminate()
             assert (bot.wait(30), "Traceback" in bot.stderr.read()) == (0, False)
