@@ -17,6 +17,7 @@ from bot.cli.catalogue import EXAMPLES, PANELS, examples
 from bot.feeds.live.secrets import keep_secret
 from tests.commands import FAIRLINE
 from tests.entries import Shell
+from tests.manual import PAGES, commands
 from tests.records import muddle, write_ledger
 
 NAMES = [name for summaries in PANELS.values() for name in summaries]
@@ -30,7 +31,7 @@ def every_command():
         yield from (((name, part), own) for part, own in getattr(command, "commands", {}).items())
 
 
-@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("example", sorted({*EXAMPLES, *(line for page in PAGES for line in commands(page))}))
 def test_an_example_parses(example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     name, *words = shlex.split(example)
