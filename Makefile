@@ -15,9 +15,16 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# make benchmarks DATA=folder/of/tennis/files
-benchmarks: .venv/installed-dev
-	$(BIN)/python benchmarks/run.py "$(DATA)"
+# Rewrites docs/benchmarks.md: make benchmarks DATA=folder [ONLY="replay soak"]
+benchmarks: .venv/installed-dev .peers/flumine/installed .peers/penaltyblog/installed
+	$(BIN)/python benchmarks/page.py "$(DATA)" --peers .peers $(ONLY)
+
+.peers/flumine/installed: PEER := flumine[speed]
+.peers/penaltyblog/installed: PEER := penaltyblog
+.peers/%/installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet "$(PEER)"
+	touch $@
 
 schema: .venv/installed
 	$(BIN)/python -c 'from bot.feeds.mqtt.messages import schema; print(schema(), end="")' > docs/mqtt/schema.json

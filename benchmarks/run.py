@@ -1,6 +1,6 @@
-"""Times Fairline's commands on real files, in a temporary home, and prints Markdown.
+"""Times Fairline's commands on real files, in a new home, and prints Markdown.
 
-    python benchmarks/run.py DATA_FOLDER [NAME...]
+    python benchmarks/run.py DATA_FOLDER [NAME...] [--home DIR]
 
 The folder holds `tennis`, with the ATP from before 2013 to 2022, and `soccer`, with football-data's seasons to 2022/23.
 This process imports nothing heavy, since a child's peak memory starts from its parent's.
@@ -109,12 +109,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, metavar="DATA_FOLDER", help="with tennis and soccer in it")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default, all of: {', '.join(names)}")
+    parser.add_argument("--home", type=Path, help="an empty folder, in which history and models are then left")
     asked = parser.parse_args()
     if unknown := set(asked.names) - set(names):
         parser.error(f"there is no benchmark {min(unknown)!r}. Choose from: {', '.join(names)}")
     chosen = [name for name in names if name in (asked.names or names)]
-    with TemporaryDirectory(prefix="fairline-benchmark-") as home:
-        bench = Bench(jobs(asked.data.absolute()), Path(home))
+    with TemporaryDirectory(prefix="fairline-benchmark-") as scratch:
+        bench = Bench(jobs(asked.data.absolute()), (asked.home or Path(scratch)).absolute())
         print(hardware())
         if timed := [name for name in chosen if name != "bag"]:
             print("\n| Benchmark | Wall | CPU | Peak memory |\n|---|--:|--:|--:|")
