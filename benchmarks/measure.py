@@ -31,7 +31,7 @@ def measure(command: Sequence[str], home: Path) -> tuple[Cost, str]:
         )
         ended = pool.submit(lambda: (os.wait4(child.pid, 0), time.perf_counter()))
         while wait([ended], SAMPLE_EVERY).not_done:
-            peak = max(peak, _resident(child.pid))
+            peak = max(peak, _resident_in_all(child.pid))
         (_, status, usage), end = ended.result()
         child.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
@@ -42,7 +42,7 @@ def measure(command: Sequence[str], home: Path) -> tuple[Cost, str]:
         return Cost(end - start, usage.ru_utime + usage.ru_stime, max(peak, largest)), out.read()
 
 
-def _resident(root: int) -> int:
+def _resident_in_all(root: int) -> int:
     """Bytes, over a process and its descendants. Without /proc it is 0, which leaves the largest single process."""
     processes = {}
     for path in Path("/proc").glob("[0-9]*/stat"):
@@ -53,6 +53,11 @@ def _resident(root: int) -> int:
     for member in tree:
         tree += [pid for pid, (parent, _) in processes.items() if parent == member]
     return sum(processes[pid][1] for pid in tree if pid in processes)
+
+
+def resident(process: int) -> int:
+    """Bytes, of that process alone."""
+    return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * PAGE
 
 
 def hardware() -> str:

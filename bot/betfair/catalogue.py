@@ -1,6 +1,6 @@
 """What Betfair has on offer, with the names that the stream leaves out, and what it says of the account."""
 
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
 from datetime import datetime, timedelta
 
 from bot.betfair.listings import MARKETS, SPORTS, sides
@@ -63,22 +63,15 @@ async def catalogue(session: Session, sports: Collection[str], now: datetime) ->
     """By market id: the busiest that are yet to start, as many as the key may follow."""
     own, found = session.settings, {}
     wanted = {TENNIS if sport in TOURS else sport for sport in sports}
-    terms = {"inPlayOnly": False, "marketStartTime": {"to": now + timedelta(hours=own.hours_ahead)}}
+    terms: dict[str, object] = {"inPlayOnly": False}
     if own.competitions:
         if not (competitions := await _competitions(session)):
             return {}
         terms["competitionIds"] = competitions
     for (event_type, market_type), market in MARKETS.items():
         if SPORTS[event_type] in wanted:
-            entries = await session.call(
-                "listMarketCatalogue",
-                list[_Market],
-                filter=terms | {"eventTypeIds": [event_type], "marketTypeCodes": [market_type]},
-                marketProjection=PROJECTION,
-                sort="MAXIMUM_TRADED",
-                maxResults=MOST_RESULTS,
-            )
-            for entry in entries:
+            kind = {"eventTypeIds": [event_type], "marketTypeCodes": [market_type]}
+            async for entry in _entries(session, terms | kind, now + timedelta(hours=own.hours_ahead)):
                 if listed := _listed(entry, SPORTS[event_type], market):
                     found[entry.market_id] = listed
     ranked = sorted(found, key=lambda market_id: (-found[market_id].traded, found[market_id].listing.starts_at))
@@ -107,6 +100,26 @@ async def to_the_pound(session: Session, currency: str) -> float:
         if rate.currency_code == currency:
             return rate.rate
     raise UserError(f"Betfair has no rate for {currency}, so its sizes cannot be used. Choose another `currency`.")
+
+
+async def _entries(session: Session, terms: dict[str, object], until: datetime) -> AsyncIterator[_Market]:
+    """The busiest that one reply holds. If more are wanted, all of them, a page at a time in order of start."""
+    paged, starts = session.settings.max_markets > MOST_RESULTS, {"to": until}
+    while True:
+        page = await session.call(
+            "listMarketCatalogue",
+            list[_Market],
+            filter=terms | {"marketStartTime": starts},
+            marketProjection=PROJECTION,
+            sort="FIRST_TO_START" if paged else "MAXIMUM_TRADED",
+            maxResults=MOST_RESULTS,
+        )
+        for entry in page:
+            yield entry
+        if not (paged and len(page) == MOST_RESULTS and (last := page[-1].market_start_time)):
+            return
+        # Others may start with the last one. Only a whole page of them is stepped over.
+        starts["from"] = last if last != page[0].market_start_time else last + timedelta(seconds=1)
 
 
 async def _competitions(session: Session) -> list[str]:

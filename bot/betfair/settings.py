@@ -16,7 +16,7 @@ class Betfair(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     certificate_key: str = ""  # if it is not in the same file
     competitions: tuple[str, ...] = ()  # by Betfair's name or id; empty for all
     hours_ahead: Annotated[float, Meta(gt=0, le=8760)] = 48.0
-    max_markets: Annotated[int, Meta(ge=1, le=1000)] = 200  # what a key may follow, unless Betfair has raised it
+    max_markets: Annotated[int, Meta(ge=1, le=10_000)] = 200  # what a key may follow, unless Betfair has raised it
     min_stake: Annotated[float, Meta(ge=0, le=1e6)] = 0.0  # 0 for the usual one in the account's currency
 
     catalogue_seconds: Seconds = 240.0

@@ -13,7 +13,7 @@ from bot.feeds.live.tournaments import Calendar
 from bot.history import store
 from bot.history.names import Names, akin, given_first, words
 from bot.history.teams.divisions import from_code
-from bot.history.teams.names import SEPARATOR, Fit, TeamNames, core, fit, key, nicknamed
+from bot.history.teams.names import SEPARATOR, Fit, TeamNames, core, fit, key, marks, nicknamed
 from models.rows import columns
 from models.sport import find_sport
 
@@ -76,6 +76,14 @@ class Known:
         pairs = [(core(name), core(own)) for own in self._spelt(competitor, called)]
         ways = {how for one, other in pairs for how in (fit(one, other), fit(other, one)) if how is not None}
         return bool(ways if in_part else ways - {Fit.PART})
+
+    def marks(self, competitor: str, called: str) -> set[str]:
+        """To look names up by: any that `could_be` this competitor has one of them among its own."""
+        if is_tennis(self.sport):
+            spellings = (words(called), given_first(called))
+            runs = {"".join(own[start:end]) for own in spellings for end in range(len(own) + 1) for start in range(end)}
+            return {run for run in runs if len(run) > 1}
+        return {mark for own in self._spelt(competitor, called) for mark in marks(core(own))}
 
     def resembles(self, name: str, competitor: str, called: str) -> bool:
         """Weaker than `could_be`. Players must share more than a given name."""

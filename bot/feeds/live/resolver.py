@@ -60,7 +60,8 @@ class Resolver:
     def reread(self, known: Mapping[str, Known]) -> None:
         self.known = known
         self._links: dict[tuple[object, ...], Link] = {}
-        self._by_competitor: dict[str, list[Match]] = defaultdict(list)  # strangers are under ""
+        self._by_competitor: dict[str, list[Match]] = defaultdict(list)
+        self._by_mark: dict[str, list[Match]] = defaultdict(list)  # of either side's name
         for match in self.matches.values():
             if match.sport in known:
                 self._index(match)
@@ -105,6 +106,12 @@ class Resolver:
 
     def matches_of(self, competitor: str) -> list[Match]:
         return self._by_competitor.get(competitor, [])
+
+    def around(self, matches: Iterable[Match]) -> Iterable[Match]:
+        """With their competitors' other matches."""
+        found = {match.id: match for match in matches if match.sport in self.known}
+        others = [other for match in found.values() for one in self.pair(match) for other in self.matches_of(one)]
+        return (found | {other.id: other for other in others}).values()
 
     def twins(self, match: Match) -> list[Match]:
         """Others that have turned out to be this match, after a move or an alias."""
@@ -180,12 +187,10 @@ class Resolver:
         fits = {name: known.find(name, listing.league) for name in (listing.home, listing.away)}
         priced = isinstance(report, Prices) and bool(report.books)
         ambiguous = next((name for name, found in fits.items() if len(found) > 1), "")
-        if all(fits.values()):
-            near = {
-                match.id: match for found in fits.values() for one in (*found, "") for match in self.matches_of(one)
-            }
-        else:
-            near = self.matches
+        # At least one name must be a side by the history or by its spelling, so no other match need be looked at.
+        lists = [self.matches_of(one) for found in fits.values() for one in found]
+        lists += [self._by_mark.get(mark, []) for name in fits for mark in sorted(known.marks("", name))]
+        near = {match.id: match for matches in lists for match in matches}
         links = [
             Link(match, sides.by_name, ambiguous, sides.evidence)
             for match in near.values()
@@ -304,8 +309,10 @@ class Resolver:
         self.touch(match)
 
     def _index(self, match: Match) -> None:
-        for competitor in {*self.pair(match)}:
+        for competitor in {*self.pair(match)} - {""}:
             self._by_competitor[competitor].append(match)
+        for mark in {mark for side in match.sides for mark in self.known[match.sport].marks(*side)}:
+            self._by_mark[mark].append(match)
 
 
 def _distance(link: Link, source: str, listing: Listing) -> tuple[bool, int, timedelta, str]:

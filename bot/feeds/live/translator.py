@@ -64,18 +64,21 @@ class Translator:
                 untaken.append(report)
         if len(self.resolver.matches) != self._listed:
             quotes = self._place_waiting(now, faults) + quotes
-        results = self.results(ended.values(), now) if ended else []
-        fixtures = self.fixtures(now) if self.resolver.changed or results else []
+        rated, changed = len(self._live_rated), self.resolver.changed
+        results, fixtures = self.results(ended.values(), now) if ended else [], []
+        if changed or results:  # a division's first live result puts all of its fixtures in doubt
+            moved = self.resolver.around([*changed.values(), *ended.values()])
+            fixtures = self.fixtures(now, among=moved if len(self._live_rated) == rated else None)
         self.resolver.save()
         prices: list[Event] = (
             [Coupon(**at(now), quotes=tuple(self._doubted(quotes)))] if quotes[1:] else [*self._doubted(quotes)]
         )
         return [*faults, *fixtures, *results, *prices], untaken
 
-    def fixtures(self, now: datetime, again: bool = False) -> list[Fixture]:
-        """Those that are new or have changed. A result changes its opponents' rest, so all are looked at."""
+    def fixtures(self, now: datetime, again: bool = False, among: Iterable[Match] | None = None) -> list[Fixture]:
+        """Those that are new or have changed."""
         found: list[Fixture] = []
-        for match in self.resolver.matches.values():
+        for match in self.resolver.matches.values() if among is None else among:
             if not match.offered or match.stories or match.sport not in self.resolver.known:
                 continue
             last = self._announced.get(match.id)

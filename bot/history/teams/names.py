@@ -29,6 +29,7 @@ _SHORT_FORMS = {
 }
 _SHORT_FORMS |= {"munchen": "munich", "cologne": "koln", "mk": "milton keynes", "ny": "new york", "la": "los angeles"}
 FORMS, STYLES = frozenset(_FORMS.split()), frozenset(_STYLES.split())
+LONG_WORD = 8  # letters. A name of one word that is any shorter is never a shortening
 RESERVES = frozenset(("b", "ii", "2", "u21", "u23", "reserves", "women", "w"))
 
 
@@ -71,6 +72,13 @@ def fit(typed: Words, known: Words) -> Fit | None:
     if any(_agree(rest, known) for rest in _unstyled(typed)):
         return Fit.STYLED
     return Fit.PART if set(typed) < set(known) else None
+
+
+def marks(parts: Words) -> set[str]:
+    """Two names that `fit` have one of these in common."""
+    long = [word for word in parts if len(word) >= LONG_WORD]
+    ends = {mark for word in long for mark in (word[:LONG_WORD], f"{word[0]}-{word[-1]}")}
+    return {*parts, "".join(parts), *ends, *(["".join(word[0] for word in parts)] if len(parts) > 2 else ())}
 
 
 class TeamNames:
@@ -134,7 +142,7 @@ def _agree(one: Words, other: Words) -> bool:
         return False
     if len(one) == 1:
         short, long = sorted((one[0], other[0]), key=len)
-        return short == long or (len(short) > 7 and not long.endswith("spor") and _shortens(short, long))
+        return short == long or (len(short) >= LONG_WORD and not long.endswith("spor") and _shortens(short, long))
     return any(a == b for a, b in zip(one, other, strict=True)) and all(
         _shortens(*sorted(pair, key=len)) for pair in zip(one, other, strict=True)
     )

@@ -4,6 +4,7 @@ from datetime import timedelta
 import aiohttp
 import pytest
 
+from bot.betfair.catalogue import catalogue
 from bot.betfair.session import BetfairError
 from bot.feeds.live.adapter import FeedError
 from bot.feeds.live.secrets import redact
@@ -48,6 +49,13 @@ async def test_the_catalogue_gives_each_sports_markets_with_the_home_side_first(
         ("moneyline", "Bears", "Bears", "Wolves"),
         ("regulation", "Bears", "Bears", "Wolves", "draw"),
     ]
+
+
+async def test_more_markets_than_one_reply_holds_are_read_in_pages(rig):
+    for number in range(1200):
+        rig.fake.list_market(f"Cy {number}", "Di", rig.soon + timedelta(minutes=number // 7))
+    await rig.connect(max_markets=2000)
+    assert (await catalogue(rig.session, ["atp"], rig.soon)).keys() == rig.fake.markets.keys()
 
 
 async def test_a_busier_market_takes_the_place_of_a_quieter(rig):

@@ -3,10 +3,12 @@
 import re
 import time
 from datetime import datetime
+from itertools import islice
 
 from tests.fakes.betfair.matching import KINDS, Order
 
 WEIGHTS = {"MARKET_DESCRIPTION": 1, "RUNNER_METADATA": 1}
+OPEN_ENDS = {"from": "1970-01-01T00:00Z", "to": "3000-01-01T00:00Z"}
 
 
 class CallError(Exception):
@@ -19,8 +21,11 @@ def catalogue(fake, asked):
         raise CallError("INVALID_INPUT_DATA")
     if most * sum(WEIGHTS.get(name, 0) for name in asked.get("marketProjection", ())) > 200:
         raise CallError("TOO_MUCH_DATA")
-    until = terms.get("marketStartTime", {}).get("to")
-    return [
+    since, until = (datetime.fromisoformat(terms.get("marketStartTime", {}).get(*end)) for end in OPEN_ENDS.items())
+    markets = [market for market in fake.markets.values() if since <= market.starts_at <= until]
+    if asked.get("sort") == "FIRST_TO_START":
+        markets.sort(key=lambda market: market.starts_at)
+    found = (
         {
             "marketId": market.id,
             "marketStartTime": market.starts_at.isoformat(),
@@ -32,14 +37,14 @@ def catalogue(fake, asked):
                 for n, (name, id) in enumerate(market.runners.items(), 1)
             ],
         }
-        for market in fake.markets.values()
+        for market in markets
         if market.status != "CLOSED"
         and terms.get("inPlayOnly", market.in_play) == market.in_play
-        and (not until or market.starts_at <= datetime.fromisoformat(until))
         and _passes(terms, "eventTypeIds", KINDS[market.kind][0])
         and _passes(terms, "marketTypeCodes", KINDS[market.kind][1])
         and _passes(terms, "competitionIds", _competition(market)["id"])
-    ][:most]
+    )
+    return list(islice(found, most))
 
 
 def place(fake, asked):
