@@ -34,7 +34,6 @@ staking = "flat"
 flat_stake = {STAKE / FUNDS}
 
 [orders]
-rest_seconds = 0.1
 retry_seconds = 0.05
 reconcile_seconds = 0.5
 """
@@ -118,7 +117,7 @@ class Trial:
         self._betfair.close(market, self._luck.choice([*market.runners, *market.runners, None]))
 
     def _offer(self, market):
-        """Often there is less than the bot was shown, so that an order is matched in part, and the rest waits."""
+        """Often there is less than the bot was shown, so that an order is matched in part."""
         back = self._luck.choice([1.96, 1.97, 1.98])
         self._betfair.offer(market, dict.fromkeys(market.runners, (back, 2.04)))
         if self._luck.random() < 0.4:

@@ -1,6 +1,7 @@
 """Betfair as a venue. An order is sent once; if its fate is in any doubt, that is raised and it is looked up."""
 
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections import Counter
+from collections.abc import AsyncGenerator, Callable, Container, Sequence
 
 import aiohttp
 
@@ -56,6 +57,8 @@ class BetfairExchange:
         self._currency = ""
         self._just_sent: set[str] = set()  # references that no reconciliation has asked about yet
         self._taken: set[str] = set()  # markets with a Fairline order that the ledger lacks, as after a restore
+        self._asked: Container[str] = ()  # the references of the ledger's orders, at the last reconciliation
+        self._turns = Counter[str]()  # orders sent, by market
 
     async def place(self, intent: Intent) -> Report:
         """It carries the market's version, so Betfair lapses it if play has begun since the prices that we saw."""
@@ -74,14 +77,17 @@ class BetfairExchange:
             return _refused(ref, f"Betfair has no price as good as {intent.odds:g}")
         if intent.stake < least:
             return _refused(ref, f"under Betfair's minimum stake of {pretty(least)}")
+        # Betfair cancels at once what it cannot match, so nothing is left standing if the bot then dies.
+        limit = {"timeInForce": "FILL_OR_KILL", "minFillSize": least / MINOR, "persistenceType": "LAPSE"}
         instruction = {
             "orderType": "LIMIT",
             "selectionId": int(place.selection_ref),
             "side": intent.side.upper(),
-            "limitOrder": {"size": intent.stake / MINOR, "price": price, "persistenceType": "LAPSE"},
+            "limitOrder": {"size": intent.stake / MINOR, "price": price, **limit},
             "customerOrderRef": ref,
         }
         self._just_sent.add(ref)
+        self._turns[place.market_ref] += 1
         try:
             execution = await self._session.call(
                 "placeOrders",
@@ -89,7 +95,8 @@ class BetfairExchange:
                 marketId=place.market_ref,
                 marketVersion={"version": version},
                 instructions=[instruction],
-                customerRef=ref,
+                # Two bots that see one price give the same, and Betfair takes only the first in any minute.
+                customerRef=f"{STRATEGY}-{place.market_ref}-{self._turns[place.market_ref]}",
                 customerStrategyRef=STRATEGY,
             )
         except (AccessError, aiohttp.ClientConnectorError, BetfairError) as error:
@@ -117,6 +124,8 @@ class BetfairExchange:
                 for market in message.oc or ():
                     look |= bool(market.closed)
                     for order in (order for runner in market.orc or () for order in runner.uo or ()):
+                        if order.matched and self._is_stray(order.reference):
+                            self._taken.add(market.id)
                         if order.matched and not order.average:  # the price asked would be a guess
                             look = True
                         elif order.reference:
@@ -127,11 +136,13 @@ class BetfairExchange:
                     yield None
 
     async def reconcile(self, intents: Sequence[Intent]) -> Account:
-        stakes, current = {reference(intent): intent.stake for intent in intents}, await self._orders.current()
+        self._asked = stakes = {reference(intent): intent.stake for intent in intents}
         self._just_sent -= stakes.keys()
-        ours = self._just_sent | stakes.keys()
-        strays = [own for own in current if own.customer_order_ref not in ours and (own.size_matched or not own.done)]
-        self._taken = {own.market_id for own in strays}
+        before, current = set(self._taken), await self._orders.current()
+        strays = [
+            own for own in current if self._is_stray(own.customer_order_ref) and (own.size_matched or not own.done)
+        ]
+        self._taken = self._taken - before | {own.market_id for own in strays}  # the stream may know of a newer one
         reports, cleared = await self._orders.look_up(stakes, current)
         reports += [own.report for own in strays]
         money = await funds(self._session)
@@ -143,6 +154,9 @@ class BetfairExchange:
             reports=reports,
             cleared=cleared,
         )
+
+    def _is_stray(self, ref: str | None) -> bool:
+        return bool(ref) and ref not in self._just_sent and ref not in self._asked
 
     async def _account_currency(self) -> str:
         self._currency = self._currency or await account_currency(self._session)
@@ -158,9 +172,7 @@ def _placed(ref: str, execution: _Execution) -> Report:
         return _refused(ref, f"Betfair answered {reason or own.status}")
     if own.status != "SUCCESS" or not execution.instruction_reports:
         raise BetfairError(own.status)
-    return report(
-        ref, own.size_matched, own.average_price_matched, own.order_status in ("EXECUTION_COMPLETE", "EXPIRED")
-    )
+    return report(ref, own.size_matched, own.average_price_matched, own.order_status not in ("EXECUTABLE", "PENDING"))
 
 
 def _refused(ref: str, why: str) -> Report:

@@ -23,6 +23,7 @@ from strategies.events import Authority, Fill, Intent
 
 RECONCILING, STOPPING = "reconciling with the venue", "the bot is stopping"
 FRESH_FOR = timedelta(seconds=2)  # a decision that has waited longer, as for a sleep or a slow disk, is dropped
+LONGEST_REST = timedelta(seconds=10)  # for an order that a venue leaves open, though it was asked not to
 WATCHED_FOR = timedelta(hours=48)  # after the last word on a bet, in case the venue changes its mind
 ALERT_AFTER = 3  # failures in a row
 LONGEST_BACKOFF = 30  # times `retry_seconds`
@@ -219,7 +220,7 @@ class Dealer:
 
     async def _cancel_remainders(self) -> None:
         """An order left standing is taken only once its price has become a bad one."""
-        rested = self._clock.now() - timedelta(seconds=self._config.orders.rest_seconds)
+        rested = self._clock.now() - LONGEST_REST
         for order in self._unfinished:
             if order.state is State.OPEN and (self._stopping or order.intent.known_at <= rested):
                 try:

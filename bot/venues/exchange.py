@@ -27,7 +27,7 @@ class Exchange(Protocol):
     patience: float  # the seconds for which an order that got no reply can still turn up
 
     async def place(self, intent: Intent) -> Report:
-        """Sends the order once, under `reference(intent)`.
+        """Sends the order once, under `reference(intent)`, to match at once or not at all as far as the venue can.
 
         A sure refusal is a report with nothing matched, `done`, and a note. If the order may have arrived, it raises.
         """

@@ -29,7 +29,32 @@ async def test_an_order_goes_on_the_ladder_the_safe_way_under_our_reference(rig)
     assert (account.currency, account.available, account.exposure, account.delayed) == ("GBP", 972_43, 27_57, False)
 
 
+async def test_no_order_is_left_standing_for_a_dead_bot_to_be_picked_off_at(rig):
+    await rig.start()
+    large, hopeful = intent(80_00, 2.1), intent(5_00, 3.0, ref="m/2")
+    assert await rig.exchange.place(hopeful) == standing(hopeful)
+    assert await rig.exchange.place(large) == standing(large, 50_00, 2.1)
+    rig.fake.offer(rig.market, {"Ann": (3.5, 3.6)})
+    assert ([order.matched for order in rig.fake.orders], rig.fake.exposure) == ([0, 50], 50)
+
+
+async def test_two_bots_on_one_account_do_not_double_a_bet(rig):
+    await rig.start()
+    other = BetfairExchange(rig.session, rig.feed, rig._locate)
+    async with aclosing(other.reports()) as reports:
+        await anext(reports)
+        await rig.exchange.place(intent())
+        with pytest.raises(BetfairError, match="DUPLICATE_TRANSACTION"):  # before it could have heard
+            await other.place(intent(when=2))
+        while not (await anext(reports)).matched:
+            pass
+    assert "not in this ledger" in (await other.place(intent(when=3))).note
+    assert (await rig.exchange.place(intent(ref="m/2"))).matched == 10_00  # its own are no bar
+    assert len(rig.fake.orders) == 2
+
+
 async def test_only_our_remainder_is_cancelled(rig):
+    rig.fake.lets_orders_rest = True
     await rig.start()
     first, second = intent(80_00, 2.1), intent(5_00, 3.0, ref="m/2")
     await rig.exchange.place(second)
@@ -84,12 +109,11 @@ async def test_only_errors_that_come_before_the_matcher_are_refusals(rig):
         rig.fake.errors["placeOrders"].append(refusal)
         assert refusal in (await rig.exchange.place(intent())).note
     assert (await rig.exchange.place(intent())).matched == 10_00
-    with pytest.raises(BetfairError, match="DUPLICATE_TRANSACTION"):
-        await rig.exchange.place(intent())
     assert (len(rig.fake.orders), rig.fake.calls["login"]) == (1, 2)
 
 
 async def test_the_order_stream_gives_running_totals(rig):
+    rig.fake.lets_orders_rest = True
     await rig.start()
     order = intent(price=2.2)
     async with aclosing(rig.exchange.reports()) as reports:
@@ -139,6 +163,7 @@ async def test_a_void_market_returns_the_stake(rig):
 
 
 async def test_a_void_with_no_sizes_still_ends_an_order_that_was_last_seen_open(rig):
+    rig.fake.lets_orders_rest = True
     rig.fake.voids_have_sizes = False
     await rig.start()
     order = Order(intent(80_00))
@@ -156,12 +181,14 @@ async def test_a_ledger_that_lacks_a_matched_bet_does_not_place_it_again(rig):
     await rig.start()  # as from an older backup
     assert (await rig.exchange.reconcile([])).reports == [standing(lost, 10_00, 2.1)]
     assert "not in this ledger" in (await rig.exchange.place(intent(when=2))).note
+    rig.fake.customer_refs.clear()  # a minute later
     rig.fake.orders[0].strategy = None  # the user's own are no bar
     assert (await rig.exchange.reconcile([])).reports == []
     assert (await rig.exchange.place(intent(when=3))).matched == 10_00
 
 
 async def test_an_order_between_the_two_lists_is_not_taken_for_unmatched(rig):
+    rig.fake.lets_orders_rest = True
     await rig.start()
     await rig.exchange.place(order := intent(80_00))
     rig.fake.close(rig.market, "Ann")

@@ -108,6 +108,7 @@ class Matcher:
         self.markets, self.orders = {}, []
         self.deposited, self.currency, self.commission_rate = funds, currency, commission
         self._ids = count(1001)
+        self.lets_orders_rest = False  # whatever their time in force, which Betfair should never do
 
     def publish(self, op, change):
         raise NotImplementedError
@@ -190,6 +191,7 @@ class Matcher:
             "INVALID_RUNNER": order.selection not in market.runners.values(),
             "INVALID_ODDS": not is_tick(order.price),
             "INVALID_BET_SIZE": order.size < MIN_STAKES[self.currency] or round(order.size, 2) != order.size,
+            "INVALID_MIN_FILL_SIZE": limit.get("minFillSize", 0) > order.size,
             "INVALID_CUSTOMER_ORDER_REF": len(order.reference or "") > 32,
             "BET_TAKEN_OR_LAPSED": asked.get("marketVersion", {}).get("version", market.version) < market.version,
         }
@@ -199,7 +201,11 @@ class Matcher:
             return "INSUFFICIENT_FUNDS", "ERROR_IN_ORDER"
         self.orders.append(order)
         self.publish("ocm", order.change())
-        self._take(order)
+        kills = limit.get("timeInForce") == "FILL_OR_KILL" and not self.lets_orders_rest
+        if not kills or market.offers.get(terms[:2], (0, 0))[1] >= limit.get("minFillSize", order.size):
+            self._take(order)
+        if kills and order.remaining:
+            self.end(order, "cancelled")
         return order
 
     def _take(self, order):
