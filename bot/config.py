@@ -18,7 +18,7 @@ from bot.jobs.settings import Jobs
 from bot.ledger.places import database_url
 from bot.settings import tidied
 from bot.web.settings import Dashboard
-from models.errors import UserError
+from models.errors import TooNew, UserError
 from models.sport import family
 from models.text import decoded
 from strategies.books import book_name, usual_terms
@@ -40,7 +40,6 @@ class Paper(Struct, frozen=True, forbid_unknown_fields=True):
 class Orders(Struct, frozen=True, forbid_unknown_fields=True):
     """At a real venue."""
 
-    rest_seconds: Seconds = 10.0
     reply_seconds: Seconds = 15.0
     retry_seconds: Seconds = 2.0
     reconcile_seconds: Seconds = 300.0
@@ -115,6 +114,8 @@ def with_options(config: Config, **options: object) -> Config:
 
 def _checked(settings: dict[str, Any], folder: Path) -> Config:
     """`folder` is where the path of a strategy's file starts from."""
+    if isinstance(found := settings.get("version"), int) and found > Config().version:  # before any unknown setting
+        raise TooNew("it", found, Config().version)
     try:
         config = msgspec.convert(tidied(settings, Config), Config, strict=False)
         ZoneInfo(config.timezone)

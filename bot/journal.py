@@ -3,6 +3,7 @@
 A file is `MAGIC`, then frames of a `HEAD` and a MessagePack body. The first frame is the `Opening`.
 """
 
+import re
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
@@ -15,11 +16,13 @@ import msgspec
 import structlog
 
 from bot.config import Config
-from models.errors import UserError
+from bot.home import replacing
+from models.errors import TooNew, UserError
 from models.events import Event
 from models.sport import find_sport
 
-MAGIC = b"fairline journal 1\n"
+NAME, FORMAT = b"fairline journal ", 1
+MAGIC = NAME + b"%d\n" % FORMAT
 HEAD = struct.Struct("<iiI")  # the body's length, its complement (so damage is not taken for a torn end), CRC-32
 PLAIN = b"\x92"  # how a MessagePack pair begins, which a zlib stream cannot
 COMPRESS_FROM = 4096
@@ -70,12 +73,22 @@ def new_journal(folder: Path, budget: int, opening: Opening, booked: Iterable[Ev
     room = budget // FILES_PER_BUDGET
     while len(files) > 1 and sum(file.stat().st_size for file in files) > budget - room:
         files.pop(0).unlink()
-    with (folder / f"{number:06}.journal").open("xb") as file:
+    write_whole(path := folder / f"{number:06}.journal", opening, booked)
+    try:
+        with path.open("ab") as file:
+            yield Journal(file, room, opening.known_at)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # a failed write names no file
+        raise
+
+
+def write_whole(path: Path, opening: Opening, events: Iterable[Event]) -> None:
+    """Or not at all: a file with only part of the ledger so far would replay to a wrong bankroll."""
+    with replacing(path) as draft, draft.open("wb") as file:
         file.write(MAGIC)
-        journal = Journal(file, room, opening.known_at)
-        for event in (opening, *booked):
+        journal = Journal(file, 0, opening.known_at)
+        for event in (opening, *events):
             journal.write(event)
-        yield journal
 
 
 def read_journal(path: Path) -> tuple[Opening, Iterator[Event]]:
@@ -103,20 +116,27 @@ def _events(path: Path) -> Iterator[Event]:
 
 def _frames(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        if file.read(len(MAGIC)) != MAGIC:
-            raise UserError(f"{path} is not a journal that this version of Fairline can read.")
-        damage = UserError(f"{path} is damaged.")
+        if (first := file.readline(2 * len(MAGIC))) != MAGIC:
+            found = re.fullmatch(NAME + rb"(\d+)\n", first)
+            raise TooNew(path, int(found[1]), FORMAT) if found else UserError(f"{path} is not a journal.")
         while len(head := file.read(HEAD.size)) == HEAD.size:
             length, complement, checksum = HEAD.unpack(head)
-            if length != ~complement or not 0 < length <= MAX_FRAME:
-                raise damage
-            if len(body := file.read(length)) < length:
+            sized = length == ~complement and 0 < length <= MAX_FRAME
+            if len(body := file.read(length if sized else 0)) < length and sized:
                 break
-            if zlib.crc32(body) != checksum:
-                raise damage
+            if not sized or zlib.crc32(body) != checksum:
+                if _is_blank_from_here(file):
+                    break
+                raise UserError(f"{path} is damaged. The ledger does not depend on it, and the next file stands alone.")
             yield body if body.startswith(PLAIN) else zlib.decompressobj().decompress(body, MAX_FRAME)
         if head:
             log.warning("The journal ends in the middle of an event, as after a crash", file=str(path))
+
+
+def _is_blank_from_here(file: BinaryIO) -> bool:
+    """A power cut can leave a file at its full length, with zeros for what had not reached the disk."""
+    start = file.tell()
+    return not any(block.strip(b"\0") for block in iter(lambda: file.read(2**20), b"")) and file.tell() > start
 
 
 def _kinds(base: type[Event]) -> dict[str, type[Event]]:

@@ -4,6 +4,7 @@ import asyncio
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from rich.console import Console
 
@@ -22,9 +23,10 @@ class AlertService:
     def __init__(self, bot: Bot, console: Console) -> None:
         self._terminal = Terminal(console, bot.config)
         self._narrator = Narrator(bot.config, self.tell)
-        self._bot = bot
+        self._bot, bot.alert = bot, self.tell
         self._live = asyncio.Event()
         self._followed = False
+        self._heard: datetime | None = None
         self.slack = self.jobs = None
         if bot.real_time:  # imported now, since later it would hold up the bot's loop
             from bot.jobs.scheduler import Scheduler
@@ -51,10 +53,14 @@ class AlertService:
         if self.slack and not self._followed:
             for alert in self._narrator.missed(self.slack.heard):
                 self.slack.put(alert)
+        if self._bot.trouble and self._heard:  # storage may have failed between a commit and its alert
+            for alert in self._narrator.missed(self._heard):
+                self.tell(alert)
         self._followed = True
 
     def committed(self, event: Event) -> None:
         self._narrator.committed()
+        self._heard = max(self._heard or event.known_at, event.known_at)
         if type(event) is Tick and self._bot.real_time:  # only live feeds tick
             self._live.set()
         with self._printing():

@@ -15,6 +15,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from bot.cli.catalogue import MODULES, PANELS, epilog
 from bot.cli.terminal import err, out
+from bot.outage import as_outage
 from models.errors import UserError
 
 YOUNG_OBJECTS = 50_000  # before a collection. At Python's 700, collecting takes a fifth of a short command
@@ -90,6 +91,13 @@ def fairline(
 
     from bot.feeds.live.secrets import redacting
 
+    class Logger(structlog.PrintLogger):
+        def msg(self, message: str) -> None:
+            with suppress(OSError):  # a log on a full disk must not break the very code that deals with one
+                super().msg(message)
+
+        debug = info = warning = error = exception = critical = msg
+
     as_json = [structlog.processors.TimeStamper("iso", utc=True), structlog.processors.JSONRenderer(default=str)]
     as_text = [
         structlog.dev.ConsoleRenderer(
@@ -106,7 +114,7 @@ def fairline(
             *(as_json if json_logs else as_text),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(logging.DEBUG if verbose else logging.INFO),
-        logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
+        logger_factory=lambda *_: Logger(sys.stderr),
     )
 
 
@@ -122,7 +130,7 @@ def main() -> None:
     except UserError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        _fail(str(as_outage(error) or (f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")))
 
 
 def _fail(message: str) -> None:

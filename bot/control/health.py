@@ -41,7 +41,8 @@ def health_in(home: Path, zone: tzinfo) -> Health:
 
 def health_of(pulse: Pulse, stop: Stop | None, zone: tzinfo) -> Health:
     if datetime.now(UTC) - pulse.at > SILENT_AFTER:
-        return Health(State.STUCK, f"The bot has not answered since {clock(pulse.at, zone)}.", False, stop, pulse)
+        why = f": {pulse.waiting_for}" if pulse.waiting_for else ""
+        return Health(State.STUCK, f"The bot has not answered since {clock(pulse.at, zone)}{why}.", False, stop, pulse)
     down = [feed.name for feed in pulse.feeds if feed.state == "down"]
     trouble = f"The {' and '.join(down)} {'feeds are' if down[1:] else 'feed is'} down." if down else ""
     if stop:

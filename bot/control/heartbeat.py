@@ -1,6 +1,7 @@
 """The service that keeps a running bot's pulse on disk."""
 
 import asyncio
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class Vitals:
             strategy=Path(bot.config.betting.strategy).name,
             reached=bot.engine.reached,
             real_time=bot.real_time,
-            waiting_for=bot.core.trader.pause or _standstill(bot.core, bot.engine.reached),
+            waiting_for=bot.trouble.rstrip(".") or bot.core.trader.pause or _standstill(bot.core, bot.engine.reached),
             markets=sum(1 for _ in bot.core.markets),
             feeds=[
                 FeedHealth(name, own.state, own.heard_at, own.reason, own.note, own.rejected.total())
@@ -52,7 +53,8 @@ class Heartbeat(Vitals):
     async def run(self) -> None:
         try:
             while True:
-                write_pulse(self.bot.home, self.pulse())
+                with suppress(OSError):  # on a full disk the last one must stand, or the bot would pass for stopped
+                    write_pulse(self.bot.home, self.pulse())
                 await asyncio.sleep(BEAT)
         finally:
             write_pulse(self.bot.home, None)

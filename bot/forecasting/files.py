@@ -1,30 +1,37 @@
 """A `Saved` on disk: a JSON file, whose replacement is the one step that counts, and the safetensors that it names."""
 
+import zlib
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from bot.home import replacing
-from models.errors import UserError
+from models.errors import TooNew, UserError
 from models.saved import Saved
+
+FORMAT = 1
 
 About = TypeVar("About")
 
 
-class _Envelope(msgspec.Struct, Generic[About]):
-    format: Literal[1]
-    checksum: int
-    about: About
+class _Stamp(msgspec.Struct):
+    format: int
+
+
+class _Envelope(_Stamp):
+    checksum: int  # of the rest, and of the arrays
+    about: msgspec.Raw
     card: msgspec.Raw
 
 
 def keep(path: Path, saved: Saved, about: object) -> None:
-    checksum = saved.checksum()
+    told = msgspec.json.encode(about)
+    checksum = zlib.crc32(told, saved.checksum())
     with replacing(arrays := _arrays_path(path, checksum)) as draft:
         draft.write_bytes(saved.arrays)
     with replacing(path) as draft:
-        draft.write_bytes(msgspec.json.encode(_Envelope(1, checksum, about, msgspec.Raw(saved.card))))
+        draft.write_bytes(msgspec.json.encode(_Envelope(FORMAT, checksum, msgspec.Raw(told), msgspec.Raw(saved.card))))
     for old in path.parent.glob(f"{path.stem}.*.safetensors"):
         if old != arrays:
             old.unlink(missing_ok=True)
@@ -32,13 +39,15 @@ def keep(path: Path, saved: Saved, about: object) -> None:
 
 def fetch(path: Path, kind: type[About]) -> tuple[Saved, About]:
     try:
-        envelope = msgspec.json.decode(path.read_bytes(), type=_Envelope[kind])  # type: ignore[valid-type]
+        if (found := msgspec.json.decode(data := path.read_bytes(), type=_Stamp).format) != FORMAT:
+            raise TooNew(path, found, FORMAT)
+        envelope = msgspec.json.decode(data, type=_Envelope)
         saved = Saved(bytes(envelope.card), _arrays_path(path, envelope.checksum).read_bytes())
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError("it is damaged, incomplete or from another version of Fairline") from error
-    if saved.checksum() != envelope.checksum:
-        raise UserError("it is damaged")
-    return saved, envelope.about
+        if zlib.crc32(envelope.about, saved.checksum()) != envelope.checksum:
+            raise UserError("it is damaged")
+        return saved, msgspec.json.decode(envelope.about, type=kind)
+    except (FileNotFoundError, ValueError) as error:
+        raise UserError("it is damaged or incomplete") from error
 
 
 def _arrays_path(path: Path, checksum: int) -> Path:

@@ -60,7 +60,7 @@ class Snapshots:
             visits=latest_visits(history) if needs_rest(self._sport) else {},
             gazetteer=self._sport.gazetteer(matches),
         )
-        files.keep(self._path("latest"), state.save(), about)
+        self._keep("latest", state, about)
         return state, about
 
     def before(self, history: "History", moment: datetime) -> State:
@@ -74,7 +74,11 @@ class Snapshots:
         return state
 
     def keep_run(self, state: State, reached: datetime) -> None:
-        files.keep(self._path("run"), state.save(), About(self._origin, reached))
+        self._keep("run", state, About(self._origin, reached))
+
+    def _keep(self, name: str, state: State, about: About) -> None:
+        with suppress(OSError):  # it only saves time
+            files.keep(self._path(name), state.save(), about)
 
     def _fetch(self, name: str) -> tuple[State, About] | None:
         with suppress(UserError):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from bot.events import ModelSwap, at
 from bot.forecasting import files
 from bot.history import store
-from models.errors import UserError
+from models.errors import TooNew, UserError
 from models.sport import Model, Sport
 from strategies.blend import Blend
 
@@ -44,5 +44,7 @@ def current_model(home: Path, sport: Sport) -> tuple[Model, datetime]:
     try:
         trained, _ = fetch_model(path)
         return sport.load_model(trained.model), trained.happened_at
+    except TooNew:
+        raise
     except UserError as error:
         raise UserError(f"The model {path} cannot be used: {error}. {remedy}") from error

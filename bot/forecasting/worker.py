@@ -4,6 +4,7 @@ import pickle
 import sys
 from contextlib import suppress
 
+from bot.outage import as_outage
 from models.errors import UserError
 
 if __name__ == "__main__":
@@ -14,4 +15,4 @@ if __name__ == "__main__":
                 job.model(cutoff)
                 print("trained", flush=True)
         except (UserError, OSError) as error:
-            print(error, flush=True)
+            print(str(as_outage(error) or error).rstrip("."), flush=True)

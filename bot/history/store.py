@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from bot.home import replacing
-from models.errors import UserError
+from models.errors import TooNew, UserError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,6 @@ class Shelf(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    format: int = FORMAT
     imports: int = 0
     sports: dict[str, Shelf] = {}
 
@@ -45,6 +44,13 @@ class Busy(UserError):
 
 class _Stamp(msgspec.Struct):
     format: int
+
+
+class _Sealed(_Stamp):
+    """The file. Its tables are named by their content, so this checksum vouches for all the history."""
+
+    checksum: str
+    manifest: msgspec.Raw
 
 
 def sports(home: Path) -> list[str]:
@@ -77,8 +83,11 @@ def read_manifest(home: Path) -> Manifest:
     data = path.read_bytes()
     try:
         if (found := msgspec.json.decode(data, type=_Stamp).format) != FORMAT:
-            raise UserError(f"{path.parent} has format {found}, and this Fairline reads format {FORMAT}. Upgrade it.")
-        return msgspec.json.decode(data, type=Manifest)
+            raise TooNew(path.parent, found, FORMAT)
+        sealed = msgspec.json.decode(data, type=_Sealed)
+        if digest(bytes(sealed.manifest)) != sealed.checksum:
+            raise _damaged(path)
+        return msgspec.json.decode(sealed.manifest, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise _damaged(path) from error
 
@@ -111,8 +120,9 @@ def switch(home: Path, manifest: Manifest) -> None:
     # A command that has just read the old manifest can still open its tables, until the import after this one.
     needed = {file for shelf in read_manifest(home).sports.values() for file in shelf.tables.values()}
     needed |= {file for shelf in manifest.sports.values() for file in (*shelf.tables.values(), *shelf.rows.values())}
+    text = msgspec.json.format(msgspec.json.encode(manifest, order="sorted"))
     with replacing(_manifest_path(home)) as draft:
-        draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest, order="sorted")))
+        draft.write_bytes(msgspec.json.encode(_Sealed(FORMAT, digest(text), msgspec.Raw(text))))
     for path in _folder(home).glob("*.parquet"):
         if path.name not in needed:
             path.unlink()

@@ -6,14 +6,19 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, event, inspect, text
+from sqlalchemy import URL, Connection, event, inspect, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from bot.ledger.places import Place, Schema, signpost
 from bot.ledger.postgres import engine_for
-from bot.ledger.tables import REVISION, metadata
-from models.errors import UserError
+from bot.ledger.tables import REVISION, cover, metadata
+from bot.outage import database_fault
+from models.errors import TooNew, UserError
+
+MOMENTS = (-1e10, 1e11)  # seconds since 1970
+LOCK_WAIT = 5.0  # seconds for another program to let go of the file
+RESTORE = "`fairline ledger restore FILE` puts a backup in its place. The bot keeps some in the home's `backups`."
 
 
 class Use(Enum):
@@ -32,6 +37,8 @@ async def connect(place: Place, use: Use) -> AsyncIterator[AsyncConnection]:
             if "cover" not in tables and (tables or use is Use.READ):
                 raise UserError(f"{place} is not a Fairline ledger.")
             await build(connection, place, use)
+            if await connection.scalar(select(cover.c.mode).where(~cover.c.reached.between(*MOMENTS))):
+                raise fault_of(place, ValueError("it has reached an impossible time"))
         yield connection
 
 
@@ -43,9 +50,13 @@ async def reach(place: Place, use: Use) -> AsyncIterator[AsyncConnection]:
         async with engine.connect() as connection:
             yield connection
     except DBAPIError as error:
-        raise UserError(f"The ledger {place} cannot be used: {error.orig}.") from error
+        raise fault_of(place, error.orig or error) from error
     finally:
         await engine.dispose()
+
+
+def fault_of(place: Place, error: BaseException) -> UserError:
+    return database_fault(f"The ledger {place}", error, RESTORE)
 
 
 async def exists(place: Place) -> bool:
@@ -70,7 +81,9 @@ def _table_names(connection: Connection) -> list[str]:
 
 
 def _sqlite(path: Path, use: Use) -> AsyncEngine:
-    engine = create_async_engine(URL.create("sqlite+aiosqlite", database=str(path)))
+    engine = create_async_engine(
+        URL.create("sqlite+aiosqlite", database=str(path)), connect_args={"timeout": LOCK_WAIT}
+    )
 
     @event.listens_for(engine.sync_engine, "connect")
     def set_up(driver: Any, _: object) -> None:
@@ -93,7 +106,7 @@ def _create(connection: Connection) -> None:
 
 def _migrate(connection: Connection) -> None:
     stamped = inspect(connection).has_table("alembic_version")
-    if stamped and connection.scalar(text("SELECT version_num FROM alembic_version")) == REVISION:
+    if (found := stamped and connection.scalar(text("SELECT version_num FROM alembic_version"))) == REVISION:
         return
     from alembic import command, config, util  # slow to import, and seldom needed
 
@@ -102,4 +115,4 @@ def _migrate(connection: Connection) -> None:
     try:
         command.upgrade(settings, REVISION)
     except util.CommandError as error:
-        raise UserError("This ledger was written by a newer Fairline. Upgrade to open it.") from error
+        raise TooNew("The ledger", found, REVISION) from error

@@ -15,7 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from bot.home import replacing
 from bot.ledger.database import Use, connect, exists
 from bot.ledger.daybook import COLUMNS, LAYOUT, Daybook, Label, Rows
-from bot.ledger.ledger import DAMAGED, DECODERS, WORTH_AN_INDEX
+from bot.ledger.ledger import DAMAGED, WORTH_AN_INDEX, read_events
 from bot.ledger.places import Place
 from bot.ledger.tables import cover, entries
 from models.errors import UserError
@@ -55,11 +55,7 @@ class Reading:
 
     async def events_where(self, condition: ColumnElement[bool]) -> list[MoneyEvent]:
         assert self.connection
-        query = select(entries.c.kind, entries.c.body).where(condition).order_by(entries.c.id)
-        try:
-            return [DECODERS[kind].decode(body) for kind, body in await self.connection.execute(query)]
-        except (msgspec.DecodeError, KeyError) as error:
-            raise UserError(DAMAGED) from error
+        return await read_events(self.connection, condition)
 
 
 def index_path(place: Place) -> Path:

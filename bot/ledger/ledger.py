@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
 from hashlib import blake2b
 from pathlib import Path
@@ -12,15 +12,17 @@ from typing import Any, get_args
 
 import msgspec
 import structlog
-from sqlalchemy import Executable, Table, bindparam, func, select
+from sqlalchemy import ColumnElement, Executable, Table, bindparam, func, select, true
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.config import load_config
 from bot.events import Entry
+from bot.journal import journal_folder
 from bot.ledger import tables
-from bot.ledger.database import Use, connect
+from bot.ledger.database import RESTORE, Use, connect
 from bot.ledger.places import Place, Schema, signpost
+from bot.outage import Outage
 from models.errors import UserError
 from strategies.bankroll import Postings
 from strategies.events import MoneyEvent, Refusal
@@ -50,6 +52,8 @@ def chosen_place(home: Path, mode: str) -> Place:
 def find_ledger(home: Path, mode: str = "paper") -> Place:
     """Refuses while the ledger is still where the config used to say, since a second one would forget its bets."""
     place, file, sign = chosen_place(home, mode), ledger_path(home, mode), signpost(home, mode)
+    if file.exists() and not file.stat().st_size and any(journal_folder(home, mode).glob("*.journal")):
+        raise UserError(f"The ledger {file} is damaged: it is empty. {RESTORE}")  # which SQLite would take for new
     if isinstance(place, Schema) and file.exists():
         raise UserError(
             f"`database` is set, but the {mode} ledger is still a file. To move it: fairline ledger restore {file}"
@@ -64,6 +68,10 @@ def find_ledger(home: Path, mode: str = "paper") -> Place:
 
 def seal_of(previous: str, kind: str, body: str) -> str:
     return blake2b(f"{previous} {kind} {body}".encode(), digest_size=12).hexdigest()
+
+
+def balances(postings: Postings) -> bool:
+    return all(isinstance(amount, int) for amount in postings.values()) and not sum(postings.values())
 
 
 class Ledger:
@@ -117,7 +125,7 @@ class Ledger:
                 if not self.connection.invalidated:
                     raise
                 if pause is None:
-                    raise UserError(f"The ledger's server was lost: {getattr(error, 'orig', error)}") from error
+                    raise Outage(f"The ledger's server was lost: {getattr(error, 'orig', error)}") from error
                 structlog.get_logger().warning("The ledger's server was lost. Trying again")
                 await asyncio.sleep(pause)
         self._entries, self._seal, self.reached = number, seal, reached
@@ -127,19 +135,16 @@ class Ledger:
 
     async def events(self) -> list[MoneyEvent]:
         """What caused each entry, in order. It is all that a bankroll needs."""
-        columns = tables.entries.c
         async with self.connection.begin():
-            rows = await self.rows(select(columns.kind, columns.body).order_by(columns.id))
-        try:
-            return [DECODERS[kind].decode(body) for kind, body in rows]
-        except (msgspec.DecodeError, KeyError) as error:
-            raise UserError(DAMAGED) from error
+            return await read_events(self.connection, true())
 
     async def entries(self) -> list[Entry]:
         """The events, with the postings that were stored for them."""
         events = await self.events()
         async with self.connection.begin():
             postings = await self.postings()
+        if not all(map(balances, postings.values())):
+            raise UserError(DAMAGED)
         return [
             Entry(happened_at=event.known_at, known_at=event.known_at, cause=event, postings=postings[number])
             for number, event in enumerate(events, 1)
@@ -162,7 +167,13 @@ class Ledger:
     async def every_refusal(self) -> list[Refusal]:
         async with self.connection.begin():
             rows = await self.rows(select(tables.refusals.c.body).order_by("known_at", tables.ROWID))
-        return msgspec.json.Decoder(Refusal).decode_lines("\n".join(body for (body,) in rows))
+        found, decode = [], msgspec.json.Decoder(Refusal).decode
+        for (body,) in rows:
+            with suppress(ValueError, TypeError):
+                found.append(decode(body))
+        if lost := len(rows) - len(found):  # no money depends on them
+            structlog.get_logger().warning("Damaged refusals in the ledger were left out", refusals=lost)
+        return found
 
     async def broken_seals(self) -> list[str]:
         """What shows that entries were changed, added or taken out behind the bot's back."""
@@ -209,6 +220,21 @@ class Ledger:
                     await insert(self.connection, table, rows)
             elif await self.connection.scalar(select(tables.cover.c.seal)) != seal:  # else only its reply was lost
                 raise UserError("Something else has written to the ledger, so this bot has stopped. Start it again.")
+
+
+async def read_events(connection: AsyncConnection, condition: ColumnElement[bool]) -> list[MoneyEvent]:
+    """In order, and each checked against its seal, since a changed digit would still read as an amount."""
+    own, before = tables.entries.c, tables.entries.alias().c
+    previous = select(before.seal).where(before.id == own.id - 1).scalar_subquery()
+    rows = (
+        await connection.execute(select(previous, own.kind, own.body, own.seal).where(condition).order_by(own.id))
+    ).all()
+    if any(seal_of(last or "", kind, body) != seal for last, kind, body, seal in rows):
+        raise UserError(DAMAGED)
+    try:
+        return [DECODERS[kind].decode(body) for _, kind, body, _ in rows]
+    except (msgspec.DecodeError, KeyError) as error:
+        raise UserError(DAMAGED) from error
 
 
 async def insert(connection: AsyncConnection, table: Table, rows: list[Row]) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from bot.feeds.live.secrets import find_secret, redact
 from bot.ledger.places import PASSWORD, Schema
+from bot.outage import Outage
 from models.errors import UserError
 
 TIMEOUT = 10.0  # seconds to connect
@@ -37,7 +38,7 @@ def engine_for(schema: Schema, writing: bool) -> AsyncEngine:
         except asyncpg.InvalidPasswordError:
             raise UserError(f"{schema.url} refused the password. Set the secret {PASSWORD}.") from None
         except (asyncpg.PostgresError, asyncpg.InterfaceError, OSError, ValueError) as error:
-            raise UserError(f"{schema.url} cannot be reached: {redact(str(error)) or 'it did not answer'}.") from None
+            raise Outage(f"{schema.url} cannot be reached: {redact(str(error)) or 'it did not answer'}.") from None
         if writing:
             key = int.from_bytes(blake2b(schema.name.encode(), digest_size=7).digest())
             try:

@@ -13,9 +13,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.home import replacing
 from bot.ledger import tables
-from bot.ledger.database import Use, build, connect, exists, reach
+from bot.ledger.database import Use, build, connect, exists, fault_of, reach
 from bot.ledger.index import refresh_index
-from bot.ledger.ledger import Ledger, chosen_place, find_ledger, insert, ledger_path
+from bot.ledger.ledger import Ledger, balances, chosen_place, find_ledger, insert, ledger_path
 from bot.ledger.places import Place, Schema, signpost
 from bot.ledger.statement import reading
 from bot.ledger.teller import only_writer
@@ -113,7 +113,7 @@ async def _checked_copy(place: Place, copy: Path) -> Audit:
         async with reading(copy) as ledger:
             return await _audit(ledger)
     except sqlite3.DatabaseError as error:
-        raise UserError(f"The ledger {place} cannot be used: {error}.") from error
+        raise fault_of(place, error) from error
     except UserError as error:
         raise UserError(str(error).replace(str(copy), str(place))) from error
 
@@ -130,7 +130,7 @@ async def _audit(ledger: Ledger) -> Audit:
     for number, event in enumerate(await ledger.events(), 1):
         postings = stored.pop(number, {})
         if bankroll.book(event) != postings or labels[number - 1].ref != event.ref:
-            balanced = all(isinstance(amount, int) for amount in postings.values()) and not sum(postings.values())
+            balanced = balances(postings)
             problems.append(f"Entry {number} " + ("does not match its event." if balanced else "does not balance."))
     problems += [f"There are postings for entry {number}, which does not exist." for number in stored]
     return Audit(ledger.mode, ledger.currency, len(labels), problems)

@@ -18,12 +18,13 @@ from bot.engine import Engine
 from bot.events import Entry, Gap, ModelSwap, Pause, Snapshot, Tick, at
 from bot.feeds.live.adapter import Health
 from bot.feeds.playback import Feed
-from bot.journal import Opening, journal_folder, new_journal
+from bot.journal import Opening, journal_folder, new_journal, write_whole
 from bot.kill_switch import stop_in_force
 from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
 from bot.ledger.teller import only_bot, taking_commands
 from bot.modes import recap
+from bot.modes.downtime import Downtime
 from bot.modes.models import Models
 from bot.modes.services import Bot, Builder, Staff
 from bot.modes.signals import on_interrupt
@@ -64,35 +65,36 @@ class LiveRun:
             raise ValueError("real money needs the live ledger, and the live ledger a real venue")
         self._home, self._config, self._sources, self._watch = home, config, sources, watch
         self._clock = clock or WallClock()
-        self._inbox = inbox = LiveInbox(self._clock, self._clock.now())
-        self._dealer = sources.exchange and Dealer(sources.exchange, config, self._clock, inbox.put_first)
         self._core = Core(config.betting, config.zone)
-        self._shelf = Models(home)
-        self._models: dict[str, ModelSwap] = {}
         self._results: dict[str, Result] = {}  # of the matches with bets, for one that is confirmed late
         self._stop = asyncio.Event()
         self._kept = journal_folder(home, config.mode) / "markets"
-        self.bot = bot = Bot(home, config, sources.sports, real_time=True, health=sources.health)
-        if self._dealer:
-            bot.reconcile = self._dealer.read_again
-        self._staff = Staff(bot, services)
+        self.bot = Bot(home, config, sources.sports, real_time=True, health=sources.health)
+        self._staff = Staff(self.bot, services)
+        self._downtime = Downtime(self.bot, self._stop)
 
     async def trade(self) -> Statement:
-        """Until it is stopped, or the feed ends."""
-        home, config = self._home, self._config
-        with only_bot(home, config.mode), on_interrupt(self.stop):
-            async with (
-                open_ledger(find_ledger(home, config.mode), config.currency, config.mode) as ledger,
-                self._staff.at_work(),
-            ):
-                await self._open(ledger)
-                work = asyncio.create_task(self._work(ledger))
-                try:
-                    await self._serve(work)
-                finally:
-                    self._inbox.close()
-                    await work
-                return await statement(ledger)
+        """Until it is stopped, or the feed ends. While storage is out, only the services go on."""
+        with only_bot(self._home, self._config.mode), on_interrupt(self.stop):
+            async with self._staff.at_work():
+                return await self._downtime.outlast(self._shift)
+
+    async def _shift(self) -> Statement:
+        """Each starts from the ledger, as after a crash, so it reconciles and asks for the results that it missed."""
+        config, exchange = self._config, self._sources.exchange
+        self._inbox = LiveInbox(self._clock, self._clock.now())
+        self._dealer = exchange and Dealer(exchange, config, self._clock, self._inbox.put_first)
+        self._shelf = Models(self._home)
+        self._models: dict[str, ModelSwap] = {}
+        async with open_ledger(find_ledger(self._home, config.mode), config.currency, config.mode) as ledger:
+            await self._open(ledger)
+            work = asyncio.create_task(self._work(ledger))
+            try:
+                await self._serve(work)
+            finally:
+                self._inbox.close()
+                await work
+            return await statement(ledger)
 
     def stop(self) -> None:
         self._stop.set()
@@ -107,7 +109,7 @@ class LiveRun:
         self._core = Core(self._config.betting, self._config.zone, await ledger.events())
         if self._dealer:
             await self._dealer.open(self._core.bankroll)
-            self._inbox.on_gap = self._dealer.doubt
+            self._inbox.on_gap, self.bot.reconcile = self._dealer.doubt, self._dealer.read_again
         self._inbox.reached = max(self._clock.now(), ledger.reached or now)
 
     async def _serve(self, work: "asyncio.Task[None]") -> None:
@@ -158,7 +160,7 @@ class LiveRun:
 
     async def _save(self) -> None:
         events = recap.markets(self._core, {intent.match_id for intent in self._open_bets})
-        await asyncio.to_thread(recap.keep, self._kept, self._opening(0), events)
+        await asyncio.to_thread(write_whole, self._kept, self._opening(0), events)
 
     @property
     def _open_bets(self) -> list[Intent]:
@@ -191,6 +193,7 @@ class LiveRun:
             self._core = core
             engine.committed.append(self._sources.committed)
             await engine.reconcile()
+            await self._downtime.end(engine)
             gc.collect()  # the old core, at a moment when nothing is waiting on a decision
             async with taking_commands(self._home, core.bus, engine, ledger):
                 ended = await engine.work(config.opening_deposit(since))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bot.events import Fault, ModelSwap, at
 from bot.forecasting.trained import fetch_model, model_path
-from models.errors import UserError
+from models.errors import TooNew, UserError
 from models.sport import find_sport
 
 
@@ -31,6 +31,8 @@ class Models:
             return Fault(**at(now), message=f"There is no {sport} model, so only prices are used. {remedy}")
         try:
             return await asyncio.to_thread(_read, path, sport)
+        except TooNew as error:
+            return Fault(**at(now), message=f"The {sport} model cannot be used. {error}")
         except UserError as error:
             return Fault(**at(now), message=f"The {sport} model cannot be used: {error}. {remedy}")
 

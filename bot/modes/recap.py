@@ -1,6 +1,6 @@
 """What a new core must be told to carry on from an old one, at a new journal or after a restart."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -9,8 +9,7 @@ from msgspec import structs
 
 from bot.core.wiring import Core
 from bot.events import ModelSwap, Pause, Snapshot, at
-from bot.home import replacing
-from bot.journal import MAGIC, Journal, Opening, read_journal
+from bot.journal import read_journal
 from models.errors import UserError
 from models.events import Event, Fixture
 
@@ -33,14 +32,6 @@ def markets(core: Core, matches: Container[str] | None = None) -> list[Event]:
 
 def dated(events: Iterable[Event], since: datetime) -> Iterator[Event]:
     return (structs.replace(event, known_at=since) if isinstance(event, Fixture) else event for event in events)
-
-
-def keep(path: Path, opening: Opening, events: Sequence[Event]) -> None:
-    with replacing(path) as draft, draft.open("wb") as file:
-        file.write(MAGIC)
-        journal = Journal(file, 0, opening.known_at)
-        for event in (opening, *events):
-            journal.write(event)
 
 
 def fetch(path: Path) -> list[Event]:

@@ -18,7 +18,7 @@ from bot.core.wiring import Core
 from bot.engine import Engine
 from bot.events import Fault, Pause
 from bot.feeds.playback import Feed
-from bot.journal import MAGIC, read_journal
+from bot.journal import NAME, read_journal
 from bot.ledger.ledger import throwaway_ledger
 from bot.ledger.statement import Statement, statement
 from bot.modes.backtest import backtest
@@ -108,4 +108,4 @@ def _is_journal(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(len(MAGIC)).startswith(MAGIC.rpartition(b" ")[0])
+        return file.read(len(NAME)) == NAME

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 import structlog
 from msgspec import structs
 
+from bot.alerts.alert import Alert
 from bot.config import Config
 from bot.core.wiring import Core
 from bot.engine import Engine
 from bot.feeds.live.adapter import Health
 from bot.feeds.live.supervisor import describe
+from bot.outage import as_outage
 from models.events import Event
 
 if TYPE_CHECKING:
@@ -41,6 +43,8 @@ class Bot:
     real_time: bool  # False while it plays history or a journal
     health: Mapping[str, Health] = field(default_factory=dict)  # by feed
     reconcile: Callable[[], Awaitable[None]] = _nothing  # returns once the venue's account has been read again
+    alert: Callable[[Alert], object] = lambda _: None  # past the core and the ledger, which may be what is wrong
+    trouble: str = ""  # why it is not trading, while storage is out or it is stopping on an error
     # These are set before any service follows or runs.
     core: Core = field(init=False)
     engine: Engine = field(init=False)
@@ -86,6 +90,9 @@ class Staff:
     async def at_work(self) -> AsyncIterator[None]:
         try:
             yield
+        except Exception as error:
+            self.bot.trouble = describe(as_outage(error) or error)
+            raise
         finally:
             await asyncio.sleep(0)  # so that even after the shortest run each has begun, and can tidy up
             for task in self._tasks:

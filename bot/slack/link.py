@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from html import unescape
 
-from bot.alerts.alert import Alert, warning
+from bot.alerts.alert import Alert, tidy, warning
 from bot.alerts.courier import Courier, Pace
 from bot.alerts.outbox import Outbox
 from bot.alerts.settings import Level
@@ -51,8 +51,8 @@ class SlackLink:
                 tasks.create_task(self._listen(live))
                 await asyncio.shield(courier)
         except asyncio.CancelledError:
-            if live.is_set():
-                self._say("urgent", "stop", "Fairline has stopped")
+            if live.is_set() or bot.trouble:
+                self._say("urgent", "stop", "Fairline has stopped", bot.trouble)
             raise
         finally:
             stopping.set()
@@ -77,6 +77,6 @@ class SlackLink:
     def _warn(self, news: str) -> None:
         self._tell(warning(utc_now(), news, "slack"))
 
-    def _say(self, level: Level, label: str, news: str) -> None:
+    def _say(self, level: Level, label: str, news: str, cause: str = "") -> None:
         news = f"{news}, with {counted(len(self._bot.core.bankroll.open), 'open bet')}"
-        self.put(Alert(at=utc_now(), level=level, label=label, news=news))
+        self.put(Alert(at=utc_now(), level=level, label=label, news=tidy(f"{news}. {cause}") if cause else news))

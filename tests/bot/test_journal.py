@@ -27,6 +27,14 @@ def test_a_torn_end_loses_only_the_last_event(tmp_path):
         assert [line["log_level"] for line in logs] == ["warning"]
 
 
+def test_the_zeros_that_a_power_cut_leaves_are_a_torn_end(tmp_path):
+    intact, path = write_journal(tmp_path, *EVENTS[:-1]).stat().st_size, write_journal(tmp_path, *EVENTS)
+    data = path.read_bytes()
+    for end in (intact, intact + 5, intact + 20):
+        path.write_bytes(data[:end].ljust(len(data) + 500, b"\0"))
+        assert read(path) == EVENTS[:-1]
+
+
 def test_damage_to_any_byte_is_found(tmp_path):
     path = write_journal(tmp_path, *EVENTS)
     data = path.read_bytes()

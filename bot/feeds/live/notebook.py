@@ -1,6 +1,7 @@
 """What the feeds remember across restarts, in one SQLite file."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -8,10 +9,12 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from models.errors import UserError
+from bot.outage import database_fault
+from models.errors import TooNew
 
 NOTEBOOK_FILE = "feeds.sqlite"
 FORMAT = 1
+CHECKSUM = 4  # bytes
 
 Note = TypeVar("Note")
 
@@ -27,13 +30,13 @@ class Notebook(Generic[Note]):
             return {}
         with self._opened() as database:
             rows = database.execute("SELECT key, note FROM notes WHERE kind = ?", [self._kind.__name__])
-            return {key: msgspec.msgpack.decode(note, type=self._kind) for key, note in rows}
+            return {key: msgspec.msgpack.decode(_checked(key, note), type=self._kind) for key, note in rows}
 
     def write(self, notes: Mapping[str, Note], erase: Iterable[str] = ()) -> None:
         kind = self._kind.__name__
         with self._opened() as database:
             database.executemany("DELETE FROM notes WHERE kind = ? AND key = ?", [(kind, key) for key in erase])
-            rows = [(kind, key, msgspec.msgpack.encode(note)) for key, note in notes.items()]
+            rows = [(kind, key, _with_checksum(key, msgspec.msgpack.encode(note))) for key, note in notes.items()]
             database.executemany("REPLACE INTO notes VALUES (?, ?, ?)", rows)
 
     @contextmanager
@@ -45,9 +48,18 @@ class Notebook(Generic[Note]):
                     database.execute("CREATE TABLE IF NOT EXISTS notes (kind, key, note, PRIMARY KEY (kind, key))")
                     database.execute(f"PRAGMA user_version = {FORMAT}")
                 elif found != FORMAT:
-                    raise UserError(f"{self._path} has format {found}, and this Fairline reads format {FORMAT}.")
+                    raise TooNew(self._path, found, FORMAT)
                 yield database
-        except sqlite3.OperationalError as error:
-            raise UserError(f"{self._path} cannot be used: {error}.") from error
-        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
-            raise UserError(f"{self._path} is damaged. Delete it: the ledger still has the open bets.") from error
+        except (sqlite3.DatabaseError, ValueError, TypeError) as error:  # a damaged note may be of any type
+            raise database_fault(str(self._path), error, "Delete it: the ledger still has the open bets.") from error
+
+
+def _with_checksum(key: str, note: bytes) -> bytes:
+    """SQLite keeps none, and one changed byte could name another winner."""
+    return zlib.crc32(note, zlib.crc32(str(key).encode())).to_bytes(CHECKSUM) + note
+
+
+def _checked(key: str, stored: bytes) -> bytes:
+    if _with_checksum(key, note := stored[CHECKSUM:]) != stored:
+        raise ValueError("a note was altered")
+    return note

@@ -67,10 +67,10 @@ async def test_a_ledger_keeps_its_currency_and_mode(home, currency, mode):
 async def test_a_newer_or_damaged_ledger_is_refused(home):
     await trade(home, fixture())
     sql(home, "UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(UserError, match="newer Fairline"):
+    with pytest.raises(UserError, match=r"format 9999.*Upgrade"):
         await read_ledger(home, "GBP")
     ledger_path(home).write_text("not a ledger" * 100)
-    with pytest.raises(UserError, match="cannot be used: file is not a database"):
+    with pytest.raises(UserError, match="is damaged: file is not a database"):
         await read_ledger(home, "GBP")
 
 
