@@ -1,7 +1,6 @@
 """`fairline.toml`, which is optional. `config/paper.toml` shows every setting at its default."""
 
 import os
-import tomllib
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -16,11 +15,10 @@ from bot.feeds.live.settings import Feeds, Seconds
 from bot.feeds.mqtt.settings import Mqtt
 from bot.jobs.settings import Jobs
 from bot.ledger.places import database_url
-from bot.settings import tidied
+from bot.settings import read_settings, tidied
 from bot.web.settings import Dashboard
 from models.errors import TooNew, UserError
 from models.sport import family
-from models.text import decoded
 from strategies.books import book_name, usual_terms
 from strategies.catalogue import strategy_name
 from strategies.events import Deposit
@@ -85,11 +83,11 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 def load_config(home: Path, as_written: bool = False) -> Config:
     """Unless `as_written`, which a bot insists on, the mode is that of the ledger which the user means to see."""
     path = home / "fairline.toml"
-    if (text := decoded(path.read_bytes()) if path.exists() else "") is None:
-        raise UserError(f"{path} is not a text file.")
+    if not path.exists() and (misnamed := path.with_suffix(".toml.txt")).exists():  # as Notepad saves it
+        raise UserError(f"{misnamed} would not be read. Rename it to {path.name}.")
     try:
-        config = _checked(tomllib.loads(text), home)
-    except (tomllib.TOMLDecodeError, UserError) as error:
+        config = _checked(read_settings(path) if path.exists() else {}, home)
+    except UserError as error:
         raise UserError(f"{path}: {error}") from error
     return config if as_written else structs.replace(config, mode=_meant(home, config.mode))
 
@@ -116,8 +114,9 @@ def _checked(settings: dict[str, Any], folder: Path) -> Config:
     """`folder` is where the path of a strategy's file starts from."""
     if isinstance(found := settings.get("version"), int) and found > Config().version:  # before any unknown setting
         raise TooNew("it", found, Config().version)
+    settings = tidied(settings, Config)
     try:
-        config = msgspec.convert(tidied(settings, Config), Config, strict=False)
+        config = msgspec.convert(settings, Config, strict=False)
         ZoneInfo(config.timezone)
     except msgspec.ValidationError as error:
         raise UserError(f"A setting is wrong: {str(error).replace('$.', '')}.") from error

@@ -1,19 +1,28 @@
 """Settings as people type them, and plain words for one that is wrong."""
 
 import re
+import tomllib
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
 from math import nan
 from operator import ge, gt, le, lt
+from pathlib import Path
 from typing import Any
 
 from msgspec import inspect
 
 from models.errors import UserError
+from models.text import decoded
 from strategies.money import MINOR, read_amount, read_number
 from strategies.rules import Amount
 
+LARGEST_FILE = 2**16  # bytes
+BACKSLASHES = " Write a path with forward slashes, or in single quotes."
+LONGEST_LINE = 2000  # characters. The parser's memory grows with the square of a dotted key
+
+_PASTED = str.maketrans({"\u00a0": " ", "\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'"})
+_UNQUOTED = re.compile(r"""([ \t]*[\w.-]+[ \t]*=[ \t]*)([^\s"'#\[{][^"'#]*)(#.*)?""")
 _Number = inspect.FloatType | inspect.IntType
 _WANTED = {
     inspect.BoolType: "true or false",
@@ -26,8 +35,39 @@ _WANTED = {
 _kind_of = cache(inspect.type_info)
 
 
+def read_settings(path: Path) -> dict[str, Any]:
+    """TOML, or else TOML as it is typed in haste: with a word processor's quotes, or with none."""
+    with path.open("rb") as file:
+        data = file.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise UserError(f"It is larger than the limit of {LARGEST_FILE // 1024} KB.")
+    if (text := decoded(data)) is None:
+        raise UserError("It is not a text file.")
+    lines = re.split(r"\r*\n|\r", text)
+    if max(map(len, lines)) > LONGEST_LINE:
+        raise UserError(f"A line is longer than the limit of {LONGEST_LINE:,} characters.")
+    try:
+        with suppress(ValueError):
+            return tomllib.loads("\n".join(lines))
+        return tomllib.loads("\n".join(_quoted(line.translate(_PASTED)) for line in lines))
+    except ValueError as error:
+        raise UserError(f"{error}." + BACKSLASHES * bool(re.search("hex|scape", str(error)))) from error
+    except RecursionError:
+        raise UserError("Its lists or tables are nested too deep.") from None
+
+
+def _quoted(line: str) -> str:
+    """A value such as 0,25 or 2% or True becomes text, which is then read as its setting's kind."""
+    try:
+        tomllib.loads(line)
+    except ValueError:
+        if parts := _UNQUOTED.fullmatch(line):
+            return f"{parts[1]}'{parts[2].strip()}'"
+    return line
+
+
 def tidied(settings: dict[str, Any], shape: type) -> Any:
-    """With choices in any case, and numbers such as 2% or 10,000, as `shape` takes them."""
+    """With names and choices in any case, and numbers such as 2% or 10,000, as `shape` takes them."""
     return _tidied(settings, _kind_of(shape), "")
 
 
@@ -38,7 +78,10 @@ def _tidied(value: Any, kind: inspect.Type, name: str) -> Any:
         kinds = [own for own in kind.types if not isinstance(own, inspect.NoneType)]
         return value if value is None or len(kinds) > 1 else _tidied(value, kinds[0], name)
     if isinstance(kind, inspect.StructType | inspect.DictType) and isinstance(value, dict):
-        return {key: _entry(key, own, kind, name) for key, own in value.items()}
+        entries = dict(_entry(key, own, kind, name) for key, own in value.items())
+        if len(entries) < len(value):
+            raise UserError(f"A setting{f' under `{name}`' * bool(name)} is given twice, in different spellings.")
+        return entries
     if isinstance(kind, inspect.VarTupleType | inspect.ListType) and isinstance(value, list | tuple):
         return [_tidied(item, kind.item_type, name) for item in value]
     if isinstance(kind, inspect.LiteralType):
@@ -48,6 +91,8 @@ def _tidied(value: Any, kind: inspect.Type, name: str) -> Any:
     if isinstance(kind, inspect.BoolType) and str(value).casefold() in ("true", "false", "1", "0"):
         return str(value).casefold() in ("true", "1")
     if isinstance(kind, inspect.StrType) and isinstance(value, str):
+        if not value.isprintable():  # as "C:\new\tennis" is, in TOML
+            raise UserError(f"`{name}` holds a tab or a line break, or a backslash that reads as one.{BACKSLASHES}")
         in_capitals = kind.pattern and not re.search(kind.pattern, value) and re.search(kind.pattern, value.upper())
         return value.upper() if in_capitals else value
     if type(kind) in _WANTED:
@@ -55,15 +100,15 @@ def _tidied(value: Any, kind: inspect.Type, name: str) -> Any:
     return value
 
 
-def _entry(key: str, value: Any, table: inspect.StructType | inspect.DictType, place: str) -> Any:
+def _entry(key: str, value: Any, table: inspect.StructType | inspect.DictType, place: str) -> tuple[str, Any]:
     name = f"{place}.{key}".removeprefix(".")
     if isinstance(table, inspect.DictType):
-        return _tidied(value, table.value_type, name)
+        return key, _tidied(value, table.value_type, name)
     kinds = {field.encode_name: field.type for field in table.fields}
-    if key in kinds:
-        return _tidied(value, kinds[key], name)
+    if (field := re.sub(r"[- ]", "_", key.casefold())) in kinds:
+        return field, _tidied(value, kinds[field], name)
     if not table.forbid_unknown_fields:
-        return value
+        return key, value
     near = get_close_matches(key.casefold(), kinds, 1)
     raise UserError(f"There is no setting `{name}`." + (f" Did you mean `{near[0]}`?" if near else ""))
 
@@ -82,6 +127,10 @@ def _number(value: Any, kind: _Number, name: str) -> float:
     if isinstance(value, str) and (is_share or "%" not in value):
         with suppress(UserError):
             number = read_amount(value) / MINOR if is_amount else read_number(value)
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", str(value).strip()) and not (whole or is_amount):
+        both = [own for own in (number, number / 1000) if _fits(own, kind)]
+        if len(both) > 1:
+            raise UserError(f"`{name}` is {value!r}, which could be {both[0]:g} or {both[1]:g}. Write one of those.")
     if _fits(number, kind) and not (whole and number % 1):
         return int(number) if whole else number
     bounds = {"at least": kind.ge, "above": kind.gt, "at most": kind.le, "under": kind.lt}

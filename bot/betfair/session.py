@@ -13,6 +13,7 @@ import msgspec
 from bot.betfair.messages import Wire
 from bot.betfair.settings import SECRETS, Betfair
 from bot.feeds.live.adapter import FeedError
+from bot.feeds.live.http import read_reply
 from bot.feeds.live.secrets import keep_secret, read_secret
 from models.errors import UserError
 
@@ -166,4 +167,4 @@ class Session:
         async with self._http.post(url, headers=headers, data=data, ssl=self.tls, allow_redirects=False) as response:
             if response.status != 200:
                 raise BetfairError(f"HTTP {response.status}")
-            return await response.read()
+            return await read_reply(response)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from math import isnan
 from pathlib import Path
 
 from bot.forecasting.predictor import Predictor
@@ -19,11 +20,13 @@ def forecast_file(
 ) -> list[dict[str, object]]:
     """Rows of the forecast CSV, in the file's order. A row that the history cannot place is skipped."""
     (table, headings), sport = _read(path), predictor.past.sport
-    columns = {name: table.texts(heading) for name, heading in headings.items()}
-    columns |= {name: [re.sub(r"(?<=\d)[.,]0+$", "", cell) for cell in table.texts(name)] for name in sport.details}
-    days = table.dates("date")
-    if undated := [row for row, day in enumerate(days) if day is None]:
-        raise UserError(f"{table.where(undated[0])}: {table.texts('date')[undated[0]]!r} is not a date.")
+    columns = {name: (table.texts if name == "league" else table.names)(own) for name, own in headings.items()}
+    columns |= {name: _details(table, name) for name in sport.details}
+    days = table.dates("date", day_first=headings is _FOOTBALL_DATAS)
+    for row in (row for row, day in enumerate(days) if day is None):
+        if columns["a"][row] and columns["b"][row]:
+            raise UserError(f"{table.where(row)}: {table.texts('date')[row]!r} is not a date.")
+        warn(f"Skipped {table.where(row)}: it is not a match.")  # such as a note or a total
     lines, cautions = dict[int, dict[str, object]](), dict[str, tuple[str, list[int]]]()
     # In order of time, since each match is part of the next one's schedule.
     for day, row in sorted((day, row) for row, day in enumerate(days) if day):
@@ -46,6 +49,11 @@ def forecast_file(
     for caution, rows in cautions.values():
         warn(f"{table.where(rows[0])}{f' and {len(rows) - 1:,} more' if rows[1:] else ''}: {caution}")
     return [lines[row] for row in sorted(lines)]
+
+
+def _details(table: Table, column: str) -> list[str]:
+    cells = zip(table.texts(column), table.numbers(column), table.filled(column), strict=True)
+    return [f"{number:g}" if not isnan(number) else text if filled else "" for text, number, filled in cells]
 
 
 def _read(path: Path) -> tuple[Table, dict[str, str]]:

@@ -12,7 +12,7 @@ from bot.history.formats import BUILDERS, ID_KEEPERS, READERS
 from bot.history.names import load_aliases
 from bot.history.reading import Reading, Tally
 from bot.history.sources import Source, Walk
-from bot.tables import Unreadable
+from bot.sheets import Unreadable
 from models.errors import UserError
 from models.history import History
 

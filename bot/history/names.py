@@ -131,7 +131,7 @@ def load_aliases(home: Path) -> dict[str, str]:
 
     table = read_table(path, ("alias", "name"), may_be_empty=True)
     meant: dict[str, Words] = {}
-    pairs = list(zip(table.texts("alias"), table.texts("name"), strict=True))
+    pairs = list(zip(table.texts("alias"), table.names("name"), strict=True))
     for row, (alias, name) in enumerate(pairs):
         if not words(alias) or not words(name):
             raise UserError(f"{table.where(row)}: give both an alias and the name that it stands for")

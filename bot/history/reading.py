@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 from bot.tables import Table
 from models.errors import UserError
 
+LOWEST_ODDS, HIGHEST_ODDS = 1.0001, 1001
+
 
 @dataclass
 class Tally:
@@ -50,19 +52,39 @@ class Cells:
     def texts(self, column: str) -> "pd.Series[str]":
         return pd.Series(self.table.texts(column), dtype="str")
 
+    def names(self, column: str) -> "pd.Series[str]":
+        return pd.Series(self.table.names(column), dtype="str")
+
+    def choices(self, column: str, kind: str, known: Callable[[str], object]) -> "pd.Series[str]":
+        """Texts of which most are `known`."""
+        texts = self.texts(column)
+        if not (fits := translate(texts, lambda text: bool(not text or known(text)))).all():
+            self.table.expect(column, kind, fits)
+        return texts
+
     def days(self, column: str, day_first: bool = False) -> "pd.Series[pd.Timestamp]":
         days = pa.array(self.table.dates(column, day_first), pa.date32())
         return pd.Series(days.cast(pa.timestamp("us")).to_pandas())
 
     def numbers(self, column: str, low: float, high: float, whole: bool = True, kind: str = "Values") -> pd.Series:
-        """A cell outside the range becomes NaN, and is counted under its `kind`."""
+        """A cell outside the range becomes NaN, and is counted under its `kind`. A column of them is refused."""
         if not self.table.has(column):
             return pd.Series(np.full(len(self._kept), np.nan))
         numbers = np.array(self.table.numbers(column, whole))
         sound = (low <= numbers) & (numbers <= high)
-        if not sound.all():
-            self.note(f"{kind} dropped, rows kept: impossible", ~sound & self.table.filled(column))
+        if whole and high < 1000:  # a count. Ranking points have had halves
+            sound &= numbers == numbers.round()
+        if not sound.all() and (wrong := ~sound & self.table.filled(column)).any():
+            wanted = f"{'whole ' * whole}numbers from {low:,g} to {high:,g}"
+            self.table.expect(column, wanted, sound | (numbers == 0))  # some files write 0 for a blank
+            self.note(f"{kind} dropped, rows kept: impossible", wrong)
         return pd.Series(np.where(sound, numbers, np.nan))
+
+    def odds(self, column: str) -> pd.Series:
+        odds = self.numbers(column, LOWEST_ODDS, HIGHEST_ODDS, False, "Odds")
+        if (odds.to_numpy() >= 100).sum() > (odds.to_numpy() < 100).sum():  # American, where +150 looks like 150.0
+            self.table.expect(column, "decimal odds", odds < 100)
+        return odds
 
     def note(self, what: str, where: ArrayLike) -> None:
         rows = np.flatnonzero(self._kept & np.asarray(where))

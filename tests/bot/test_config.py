@@ -31,6 +31,30 @@ def test_a_config_is_read_as_editors_save_it(tmp_path, encoding):
     assert load(tmp_path, "# No more than £250 in all\r\nbankroll = 250\r\n", encoding).bankroll == 250
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace(" = ", "\u00a0=\u00a0"),
+        lambda text: text.replace('"EUR"', "\u201cEUR\u201d"),
+        lambda text: text.replace('"', "").replace(".5", ",5").replace("0.25", "25 %").replace("false", "False"),
+        lambda text: (
+            text.replace("kelly_f", "Kelly-F").replace("betting", "Betting").replace("commission", "COMMISSION")
+        ),
+    ],
+)
+def test_a_config_is_read_as_people_type_it(tmp_path, change):
+    text = 'bankroll = 250.5  # all\ncurrency = "EUR"\n[betting]\nkelly_fraction = 0.25\ntop_up = false\n'
+    text += "[betting.terms.B365]\ncommission = 0.1\n"
+    assert load(tmp_path, change(text)) == load(tmp_path, text) != Config()
+
+
+def test_a_config_that_notepad_misnamed_is_not_passed_over(tmp_path):
+    (tmp_path / "fairline.toml.txt").write_text("bankroll = 5")
+    with pytest.raises(UserError, match="Rename it"):
+        load_config(tmp_path)
+
+
 def test_utf8_is_never_taken_for_another_encoding(tmp_path):
     name = "".join(chr(0xFEE0 + ord(letter)) for letter in "strategy") + ".py"  # in full-width letters
     assert load(tmp_path, f'# £ only\n[betting]\nstrategy = "{name}"').betting.strategy == str(tmp_path / name)
@@ -48,6 +72,10 @@ def test_options_override_the_file_and_a_term_left_out_keeps_the_books_own(tmp_p
     [
         ("bankroll = ", "Invalid value"),
         ("bankrol = 5", "no setting `bankrol`. Did you mean `bankroll`"),
+        ("bankroll = 5\nBankroll = 6", "given twice"),
+        ("[betting]\nmax_odds = 2,500", "could be 2500 or 2.5"),
+        ('[feeds.folder]\npath = "C:\\new\\tennis"', "forward slashes"),
+        ('[feeds.folder]\npath = "C:\\Users"', "forward slashes"),
         ("bankroll = -5", "bankroll"),
         ("bankroll = nan", "bankroll"),
         ('currency = "pounds"', "currency"),

@@ -1,5 +1,6 @@
-from datetime import date
+from datetime import date, timedelta
 from math import isnan
+from random import Random
 
 import pytest
 from openpyxl import Workbook
@@ -7,6 +8,7 @@ from openpyxl import Workbook
 from bot.tables import Table, read_table
 from models.errors import UserError
 
+SEASON = [date(2020, 8, 8) + timedelta(days) for days in range(0, 280, 3)]
 CLEAN = "date,best of,name,odds\n2021-06-13,3,Zoë Éxample,2.25\n2021-06-01,5,René Tést,1.5\n"
 
 
@@ -45,14 +47,6 @@ def test_a_workbook_keeps_its_line_numbers(tmp_path):
     assert (table.dates("date"), table.texts("n"), table.where(0)) == ([date(2021, 6, 1)], ["7"], f"{path}, line 5")
 
 
-def test_a_sheet_with_a_far_cell_is_refused(tmp_path):
-    book = Workbook()
-    book.active["A1"] = book.active["ZZ50000"] = "date"
-    book.save(path := tmp_path / "t.xlsx")
-    with pytest.raises(UserError, match="the limit of"):
-        read_table(path, ("date",))
-
-
 def test_text_cannot_steer_a_terminal():
     assert column(" Zed\x1b\x00 \n Zulu").texts("x") == ["Zed Zulu"]
 
@@ -70,7 +64,7 @@ def test_text_cannot_steer_a_terminal():
             "44360",
             "20,210,613",
         ),
-        *("13-Jun-21", "June 13th, 2021", "Sun, 13 Jun 2021"),
+        *("13-Jun-21", "June 13th, 2021", "Sun, 13 Jun 2021", "SUNDAY 13 JUNE 2021", "2021-06-13t18:00"),
     ],
 )
 def test_date_spellings(cell):
@@ -85,7 +79,59 @@ def test_the_column_decides_between_day_and_month():
             column(*cells).dates("x")
 
 
+def half_converted(days, order="%d/%m/%Y"):
+    """As a spreadsheet that expects the other order saves them."""
+    return [str(date(day.year, day.day, day.month)) if day.day <= 12 else f"{day:{order}}" for day in days]
+
+
+@pytest.mark.parametrize("order", ["%d/%m/%Y", "%m/%d/%y"])
+@pytest.mark.parametrize("days", [SEASON, SEASON[::-1], SEASON[:4], SEASON * 3])
+def test_dates_that_a_spreadsheet_half_converted_are_put_right(days, order):
+    assert column(*half_converted(days, order)).dates("x") == days
+
+
+@pytest.mark.parametrize(
+    ("cells", "day_first"),
+    [
+        (half_converted(SEASON, "%Y-%m-%d"), False),
+        (half_converted(Random(1).sample(SEASON, len(SEASON))), False),
+        (half_converted([date(2021, 2, day) for day in (5, 6, 7)]), True),
+    ],
+)
+def test_swapped_dates_that_cannot_be_put_right_are_refused(cells, day_first):
+    with pytest.raises(UserError, match="swapped the day and the month"):
+        column(*cells).dates("x", day_first)
+
+
+@pytest.mark.parametrize(
+    "days", [SEASON, Random(1).sample(SEASON, len(SEASON)), [date(2021, month, 1) for month in range(1, 13)]]
+)
+def test_sound_dates_are_left_alone(days):
+    assert column(*map(str, days)).dates("x") == days
+
+
+def test_a_file_joined_from_two_spellings_is_left_alone():
+    days = [date(2021, 6, day) for day in (1, 2, 9, 14, 20)]
+    assert column(*(f"{day:%d/%m/%Y}" if day.day > 12 else str(day) for day in days)).dates("x") == days
+
+
+@pytest.mark.parametrize(("mark", "day_first"), [("/", True), (".", False)])
+def test_a_habit_of_writing_the_day_first_gives_way_to_the_column(mark, day_first):
+    def read(*cells):
+        return column(*(cell.replace("/", mark) for cell in cells)).dates("x", day_first)
+
+    assert read("05/02/2021", "06/02/2021") == [date(2021, 2, 5), date(2021, 2, 6)]
+    assert read("02/05/2021", "02/13/2021") == [date(2021, 2, 5), date(2021, 2, 13)]
+    with pytest.raises(UserError, match="day or the month"):
+        read("02/05/2021", "02/06/2021", "02/07/2021")
+
+
+def test_a_letter_has_one_spelling():
+    assert column("Zoe\u0308", "\uff3a\uff4f\u00eb").texts("x") == ["Zoë", "Zoë"]
+
+
 def test_numbers():
+    assert column("(150)", "-1,100", "+1,250.00", "\u22121 100").numbers("x", whole=True) == [-150, -1100, 1250, -1100]
     assert column("1,250", "1.250", "1 250", "12").numbers("x", whole=True) == [1250, 1250, 1250, 12]
     assert list(map(isnan, column("1,250", "5..5", "inf", "").numbers("x"))) == [False, True, True, True]
 

@@ -75,6 +75,8 @@ def test_a_mistake_gets_one_clear_message(trained, arguments, message):
 def test_a_hockey_file_knows_who_plays_two_nights_running(leagues_home, tmp_path):
     fairline(leagues_home, "train", "--sport", "hockey")
     games, predictor = tmp_path / "games.csv", Predictor(leagues_home, "hockey")
+    games.write_text("Date,HomeTeam,AwayTeam,rest_a\n05/06/2022,Corby,Dunby,n/a\nTwo games")
+    assert [row["date"] for row in forecast_file(predictor, games, REGULATION, print)] == [date(2022, 6, 5)]
     games.write_text("Date,HomeTeam,AwayTeam\n2022-05-20,Corby,Dunby\n2022-05-19,Ashby,Corby")
     rows = forecast_file(predictor, games, REGULATION, print)
     assert [(row["a"], row["p_draw"] > 0.1) for row in rows] == [("Corby", True), ("Ashby", True)]

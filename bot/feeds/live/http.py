@@ -103,12 +103,7 @@ class Poller(ABC, Generic[Settings]):
         # A redirect could take the key to another host.
         method = "GET" if post is None else "POST"
         async with self._session.request(method, url, params=query, json=post, allow_redirects=False) as response:
-            data = bytearray()
-            async for chunk in response.content.iter_any():
-                data += chunk
-                if len(data) > LARGEST_REPLY:
-                    raise FeedError(f"a reply is over the limit of {LARGEST_REPLY // 2**20} MB")
-            return Reply(response.status, response.headers, _parsed(data))
+            return Reply(response.status, response.headers, _parsed(await read_reply(response)))
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[None]:
@@ -144,6 +139,15 @@ class Diary:
         self._reached = moment
 
 
+async def read_reply(response: aiohttp.ClientResponse) -> bytes:
+    data = bytearray()
+    async for chunk in response.content.iter_any():
+        data += chunk
+        if len(data) > LARGEST_REPLY:
+            raise FeedError(f"a reply is over the limit of {LARGEST_REPLY // 2**20} MB")
+    return bytes(data)
+
+
 def each(items: Iterable[Any], shape: type[Shape], line: Line) -> Iterator[Shape]:
     """An item that cannot be read is counted, and costs no other."""
     for item in items:
@@ -158,7 +162,7 @@ def number(headers: Mapping[str, str], name: str) -> float | None:
     return float(text) if text.isascii() and text.replace(".", "", 1).isdigit() else None
 
 
-def _parsed(data: bytearray) -> Any:
+def _parsed(data: bytes) -> Any:
     # Only the slower parser reads NaN, which must cost one price and not the whole reply.
     for parse in (msgspec.json.decode, json.loads):
         with suppress(msgspec.DecodeError, ValueError, RecursionError):

@@ -1,19 +1,20 @@
 """Keys and passwords. They are never settings, since the config goes into every journal."""
 
 import os
+import re
 from collections.abc import MutableMapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from charset_normalizer import from_bytes
-
 from models.errors import UserError
+from models.text import decoded
 
 SECRETS_FILE = "secrets.env"
 LARGEST_FILE = 2**16  # bytes
 HIDDEN = "[secret]"
 
+_QUOTED = re.compile(r"""(?:"(.*?)"|'(.*?)'|[\u201c\u2018](.*?)[\u201d\u2019])(?:\s+#.*)?""")
 _known: set[str] = set()
 
 
@@ -24,9 +25,9 @@ def find_secret(home: Path, name: str) -> str | None:
         value = _text(Path(path).expanduser()).strip()
     if not value and (home / SECRETS_FILE).exists():
         for line in _text(home / SECRETS_FILE).splitlines():
-            label, _, text = line.strip().removeprefix("export ").partition("=")
-            if label.strip() == name:
-                value = _unquoted(text.strip())
+            label, _, text = line.partition("=")
+            if label.upper().split() in ([name], ["EXPORT", name], ["SET", name]):
+                value = _unquoted(text.strip()) or value
     if not value.isprintable():
         raise UserError(f"The secret {name} must be one line of text.")
     return keep_secret(value) if value else None
@@ -60,9 +61,9 @@ def redacting(_logger: object, _level: str, line: MutableMapping[str, Any]) -> M
 
 
 def _unquoted(text: str) -> str:
-    if text[:1] in ("'", '"') and text[0] in text[1:]:
-        return text[1 : text.rindex(text[0])]
-    return text.partition(" #")[0].strip()
+    if quoted := _QUOTED.fullmatch(text):
+        return "".join(filter(None, quoted.groups()))
+    return re.split(r"\s#", text)[0].strip()
 
 
 def _text(path: Path) -> str:
@@ -73,7 +74,6 @@ def _text(path: Path) -> str:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > LARGEST_FILE:
         raise UserError(f"{path} is too large to hold only secrets.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return str(from_bytes(data).best() or "").lstrip("\ufeff")
+    if (text := decoded(data)) is None:
+        raise UserError(f"{path} is not a text file.")
+    return text

@@ -26,29 +26,30 @@ def read(source: Source, tally: Tally) -> list[Reading]:
     for table, origin in tables:
         table.require(("date", "hs", "as"))
         cells = Cells(table, tally)
-        leagues = cells.texts("lge").str.upper()
+        leagues = cells.names("lge").str.upper()
         columns = {
             "league": leagues,
             **rows.divisions(leagues),
-            "name_a": cells.texts("ht"),
-            "name_b": cells.texts("at"),
+            "name_a": cells.names("ht"),
+            "name_b": cells.names("at"),
         }
         for side, column in zip(rows.SIDES, ("hs", "as"), strict=True):
             goals = cells.numbers(column, -1, rows.MOST_GOALS)
             columns[f"goals_{side}"] = goals.where(goals >= 0)
-        if all(map(_LOST_DATE.fullmatch, table.texts("date"))):
+        if 2 * sum(bool(_LOST_DATE.fullmatch(cell)) for cell in table.texts("date")) > len(leagues):
             tally.add("Days estimated from the order of the rows", len(leagues), table.where(0))
             days = {"day": _estimated_days(cells), "dated": False}
         else:
             days = {"day": cells.days("date", day_first=True)}
-        found += rows.readings(rows.UNPRICED, rows.usable(origin, cells, columns | days), leagues == "NHL")
+        is_hockey = pd.Series(columns["division"]) == "NHL"
+        found += rows.readings(rows.UNPRICED, rows.usable(origin, cells, columns | days), is_hockey)
     return found
 
 
 def _fits(cells: list[str]) -> bool:
     """W, D or L comes ninth, after the two scores and their difference."""
     cells = [cell.strip().upper() for cell in cells]
-    return len(cells) in (9, 10) and cells[8] in ("W", "D", "L") and all(cell[-1:].isdigit() for cell in cells[5:8])
+    return len(cells) >= 9 and cells[8] in ("W", "D", "L") and all(cell[-1:].isdigit() for cell in cells[5:8])
 
 
 def _estimated_days(cells: Cells) -> "pd.Series[pd.Timestamp]":

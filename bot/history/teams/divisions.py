@@ -33,6 +33,10 @@ def country_code(name: str) -> str:
     return _CODES.get(key, key.upper())
 
 
+def is_country(code: str) -> bool:
+    return code in _CODES or code.upper() in _CODES
+
+
 def division(country: str, tier: int) -> Division:
     return Division(f"{country}{tier}", country, tier)
 

@@ -43,7 +43,7 @@ def _read(cells: Cells, home: str, away: str) -> Reading:
     cells.table.require(["date"])
     leagues, days = _leagues(cells), cells.days("date", day_first=True)
     columns: dict[str, object] = {"league": leagues, **rows.divisions(leagues), "day": days}
-    columns |= {"name_a": cells.texts(home), "name_b": cells.texts(away)}
+    columns |= {"name_a": cells.names(home), "name_b": cells.names(away)}
     columns["kick_off"] = kick_offs(cells, days, ZONES["soccer"])
     goals = ("fthg", "ftag") if cells.table.has("fthg") or cells.table.has("ftag") else ("hg", "ag")
     if any(map(cells.table.has, (*goals, "ftr", "res"))):  # without any, it is a file of fixtures
@@ -56,7 +56,7 @@ def _read(cells: Cells, home: str, away: str) -> Reading:
                 columns[f"{count}_{side}"] = cells.numbers(column, 0, 99)
     for prefix, moment, book in _books(cells.table):
         for outcome, letter in zip(OUTCOMES, "hda", strict=True):
-            columns[odds_column(moment, NINETY_MINUTES, book, outcome)] = rows.odds(cells, prefix + letter)
+            columns[odds_column(moment, NINETY_MINUTES, book, outcome)] = cells.odds(prefix + letter)
     setters = [book for book in _LINE_SETTERS if not (book[0] == "p" and days.max() >= PINNACLE_STALE_FROM)]
     columns["goal_line"], columns["over"] = first_line(_totals(cells, setters), len(days))
     columns["handicap"], columns["cover"] = first_line(_handicaps(cells, setters), len(days))
@@ -67,8 +67,8 @@ def _leagues(cells: Cells) -> "pd.Series[str]":
     """The files of further countries have no code, so theirs is made: `USA1`."""
     if cells.table.has("div") or not cells.table.has("country"):
         cells.table.require(["div"])
-        return cells.texts("div").str.upper()
-    countries = translate(cells.texts("country"), country_code)
+        return cells.names("div").str.upper()
+    countries = translate(cells.names("country"), country_code)
     tiers = np.where(cells.texts("league").str.casefold().isin(_SECOND_TIERS), "2", "1")
     return (countries + tiers).where(countries != "", "")
 
@@ -87,7 +87,7 @@ def _books(table: Table) -> Iterator[tuple[str, Moment, str]]:
 def _totals(cells: Cells, books: list[str]) -> Iterator[tuple[pd.Series, ...]]:
     for book in books:
         if cells.table.has(f"{book}>2.5"):
-            over, under = (rows.odds(cells, f"{book}{sign}2.5") for sign in "><")
+            over, under = (cells.odds(f"{book}{sign}2.5") for sign in "><")
             yield pd.Series(np.full(len(over), 2.5)), over, under
 
 
@@ -96,4 +96,4 @@ def _handicaps(cells: Cells, books: list[str]) -> Iterator[tuple[pd.Series, ...]
         if cells.table.has(f"{book}ahh"):
             lines = ["ahch"] if book.endswith("c") else [f"{book}ah", "bbahh" if book == "bbav" else "ahh"]
             line = cells.numbers(next(filter(cells.table.has, lines), lines[0]), -9, 9, False)
-            yield line, rows.odds(cells, f"{book}ahh"), rows.odds(cells, f"{book}aha")
+            yield line, cells.odds(f"{book}ahh"), cells.odds(f"{book}aha")

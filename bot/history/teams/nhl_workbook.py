@@ -36,7 +36,7 @@ def _read(table: Table, tally: Tally) -> Reading:
     columns |= _goals(home, away)
     columns["neutral"] = home.texts("vh").str.upper() == "N"
     for side, cells in zip(rows.SIDES, (home, away), strict=True):
-        columns[f"name_{side}"] = cells.texts("team")
+        columns[f"name_{side}"] = cells.names("team")
         columns[odds_column(Moment.EARLIER, MONEYLINE, VEGAS, side)] = _decimal(cells, "open")
         columns[odds_column(Moment.CLOSING, MONEYLINE, VEGAS, side)] = _decimal(cells, "close")
     totals = ((_line(home, f"{at}ou"), _beside(away, f"{at}ou"), _beside(home, f"{at}ou")) for at in ("close", "open"))
@@ -102,13 +102,20 @@ def _days(cells: Cells) -> "pd.Series[pd.Timestamp]":
         raise UserError(f"{cells.table.name}: its dates have no year, so its games must be in order of date")
     turns = -(order.diff() / 1200).round().fillna(0).cumsum()  # of the year
     opening = int(written.dropna().iloc[0])
-    named = re.search(r"(?<!\d)((?:19|20)\d\d)([-_ ](?:20)?\d\d(?!\d))?", PurePath(cells.table.name).name)
-    first_years = [int(named[1]) + bool(named[2] and opening < 800)] if named else []
+    first_years = _named_years(PurePath(cells.table.name).name, opening)
     first_years += _OPENING_NIGHTS.get(opening, []) if len(written) >= _ENOUGH_GAMES else []
     if not first_years:
         raise UserError(f"{cells.table.name}: its dates have no year. Name it after its season, as in nhl 2016-17.xlsx")
     # Seasons that opened on one date did so on different weekdays, and Saturday is the busiest.
     return max((dated(year + turns) for year in first_years), key=lambda days: (days.dt.day_of_week == _SATURDAY).sum())
+
+
+def _named_years(file: str, opening: int) -> list[int]:
+    """That of the first game, from `2016` or `2016-17`. The day on which a file was saved is no season."""
+    file = re.sub(r"\d{4}([-_.])\d\d\1\d\d(?!\d)|(?<!\d)\d\d?([-_.])\d\d?\2\d{4}(?![-_\d])", "", file)
+    named = re.findall(r"(?<!\d)((?:19|20)\d\d)(?:[-_ ](?:19|20)?(\d\d))?(?!\d)", file)
+    seasons = [(int(year), end) for year, end in named if not end or int(end) == (int(year) + 1) % 100]
+    return [year + bool(end and opening < 800) for year, end in seasons]
 
 
 def _line(cells: Cells, heading: str) -> pd.Series:
@@ -122,6 +129,7 @@ def _beside(cells: Cells, heading: str) -> pd.Series:
 
 def _decimal(cells: Cells, column: str) -> pd.Series:
     american = cells.numbers(column, -100_000, 100_000, kind="Odds")
+    cells.table.expect(column, "American odds", ~american.abs().between(1, 99))
     cells.note("Odds dropped, rows kept: impossible", american.abs() < 100)
     american = american.where(american.abs() >= 100)
     return pd.Series(1 + np.where(american > 0, american / 100, -100 / american))

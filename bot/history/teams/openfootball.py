@@ -9,6 +9,8 @@ from bot.history.names import plain
 from bot.history.reading import Cells, Reading, Tally
 from bot.history.sources import Source
 from bot.history.teams import rows
+from bot.history.teams.divisions import is_country
+from bot.sheets import PACKED
 from bot.tables import Table
 from models.errors import UserError
 from models.text import decoded
@@ -76,7 +78,7 @@ class _Season(_Round):
 
 
 def read(source: Source, tally: Tally) -> list[Reading]:
-    text = "" if source.data.startswith((b"PK", b"PAR1", b"\xd0\xcf")) else decoded(source.data) or ""
+    text = "" if source.data.startswith(PACKED) else decoded(source.data) or ""
     if not text.lstrip().startswith("{") or '"team1"' not in text:
         return []
     try:
@@ -101,7 +103,8 @@ def read(source: Source, tally: Tally) -> list[Reading]:
 
 def _league(file: str, title: str) -> str:
     """The code that the project names its files by, such as `en.1`, or else the title without its season."""
-    if code := re.search(r"(?<![a-z])[a-z]{2,3}\.\d(?!\d)", PurePath(file).name.lower()):
-        return code[0]
     title = re.sub(r"\d{4}([/-]\d+)?", "", title).strip()
-    return next((code for code, pattern in _TITLES.items() if re.fullmatch(pattern, plain(title))), title)
+    titled = [code for code, pattern in _TITLES.items() if re.fullmatch(pattern, plain(title))]
+    named = re.findall(r"(?<![a-z])[a-z]{2,3}\.\d(?!\d)", PurePath(file).name.lower())
+    # Many countries have a Premier League, so a name comes first, but not one such as `new.1`.
+    return next(iter([*(code for code in named if is_country(code[:-2])), *titled, *named, title]))

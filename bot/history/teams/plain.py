@@ -8,6 +8,7 @@ from bot.history.sources import Source
 from bot.history.teams import rows
 from bot.history.teams.divisions import Division, country_code, division, from_code
 from bot.history.teams.market import Moment, odds_column
+from bot.history.teams.names import key
 from bot.history.teams.timing import kick_offs
 from bot.tables import find_tables
 from models.errors import UserError
@@ -35,15 +36,15 @@ def read(source: Source, tally: Tally) -> list[Reading]:
 def _read(cells: Cells) -> list[Reading]:
     leagues = cells.texts("league")
     sports = cells.texts("sport").str.casefold()
-    sports = sports.mask((sports == "") & (leagues.str.upper() == "NHL"), "hockey").replace("", "soccer")
+    sports = sports.mask((sports == "") & (translate(leagues, key) == "nhl"), "hockey").replace("", "soccer")
     _refuse(cells, "sport", ~sports.isin(_SPORTS), "soccer or hockey")
     hockey = sports.map(_SPORTS).astype(bool)
     tiers = cells.numbers("tier", 1, 20).fillna(0).astype(int).astype("str")
-    given = {"league": leagues, **rows.divisions(tiers + "|" + cells.texts("country") + "|" + leagues, _division)}
+    given = {"league": leagues, **rows.divisions(tiers + "|" + cells.names("country") + "|" + leagues, _division)}
     given |= _times(cells, hockey) | _goals(cells, hockey) | _odds(cells, hockey)
     given["neutral"] = _flags(cells, "neutral")
     for side in rows.SIDES:
-        given[f"name_{side}"] = cells.texts(_HEADINGS[side])
+        given[f"name_{side}"] = cells.names(_HEADINGS[side])
         given |= {f"{count}_{side}": cells.numbers(f"{_HEADINGS[side]}_{count}", 0, 150) for count in _COUNTS}
     return rows.readings(rows.PRICED, rows.usable(rows.Origin.PLAIN, cells, given), hockey)
 
@@ -80,10 +81,10 @@ def _goals(cells: Cells, hockey: "pd.Series[bool]") -> dict[str, pd.Series]:
 
 def _odds(cells: Cells, hockey: "pd.Series[bool]") -> dict[str, pd.Series]:
     """Hockey odds with a draw are for regulation, and without one for the moneyline."""
-    books = translate(cells.texts("book"), lambda book: book_name(book) or UNNAMED_BOOK)
+    books = translate(cells.names("book"), lambda book: book_name(book) or UNNAMED_BOOK)
     found = {}
     for moment, prefix in ((Moment.ON_THE_DAY, "odds"), (Moment.CLOSING, "close")):
-        odds = {outcome: rows.odds(cells, f"{prefix}_{heading}") for outcome, heading in _HEADINGS.items()}
+        odds = {outcome: cells.odds(f"{prefix}_{heading}") for outcome, heading in _HEADINGS.items()}
         three_way = pd.Series(cells.table.filled(f"{prefix}_draw"))
         cells.note("Odds dropped, rows kept: soccer needs the draw's too", ~hockey & ~three_way & odds["a"].notna())
         # Every draw is a one-goal game, so without those a backtest would see only the bets that could not lose to one.

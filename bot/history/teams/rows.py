@@ -19,7 +19,6 @@ from bot.history.teams.names import key
 
 PRICED, UNPRICED = "matches with odds", "matches"  # stored apart, since odds take a hundred columns
 SIDES = ("a", "b")
-LOWEST_ODDS, HIGHEST_ODDS = 1.0001, 1001
 MOST_GOALS = 40
 
 _PARTS = {"half_time": "goals", "on_target": "shots"}  # neither can exceed its whole
@@ -38,10 +37,6 @@ class Origin(IntEnum):
     @property
     def label(self) -> str:
         return self.name.lower().replace("_", "-")
-
-
-def odds(cells: Cells, column: str) -> pd.Series:
-    return cells.numbers(column, LOWEST_ODDS, HIGHEST_ODDS, False, "Odds")
 
 
 def divisions(leagues: "pd.Series[str]", meaning: Callable[[str], Division] = from_code) -> dict[str, np.ndarray]:

@@ -34,6 +34,7 @@ def kick_offs(cells: Cells, days: pd.Series, zone: str) -> pd.Series:
     ]
     clock = {time: _minutes(time) for time in set(times)}
     minutes, offsets = np.array([clock[time] for time in times]).T
+    table.expect("time", "times of day", ~np.isnan(minutes))
     cells.note("Times dropped, rows kept: impossible", np.isnan(minutes) & cells.table.filled("time"))
     local = days + pd.to_timedelta(minutes, unit="min")
     if np.isnan(offsets).all():

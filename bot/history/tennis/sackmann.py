@@ -9,8 +9,8 @@ from bot.history.names import is_name, plain
 from bot.history.reading import Cells, Reading, Tally, translate
 from bot.history.sources import Source
 from bot.history.tennis.rounds import DAY, QUALIFYING, STAGES
-from bot.history.tennis.scores import read_scores
-from bot.history.tennis.tournaments import indoor, level, place, surface
+from bot.history.tennis.scores import is_score, read_scores
+from bot.history.tennis.tournaments import indoors, level, place, surfaces
 from bot.tables import find_tables
 from models.errors import UserError
 from models.tennis.events import Entry
@@ -53,13 +53,15 @@ def _read(cells: Cells) -> Reading:
     cells.drop("a player has no name", ~(translate(rows["name_w"], is_name) & translate(rows["name_l"], is_name)))
     cells.drop("the same player is on both sides", rows["key_w"] == rows["key_l"])
     play = [_play(cells, side).add_suffix(f"_{side}") for side in _SIDES]
-    rows = cells.kept(pd.concat([rows, read_scores(cells, cells.texts("score")), *play], axis=1))
+    scores = cells.choices("score", "scores such as 6-4 7-5", is_score)
+    rows = cells.kept(pd.concat([rows, read_scores(cells, scores), *play], axis=1))
     return Reading(_tour(cells, rows), "results", rows)
 
 
 def _billing(cells: Cells, publisher: int) -> pd.DataFrame:
-    dates, names, rounds = cells.days("tourney_date"), cells.texts("tourney_name"), cells.texts("round").str.upper()
+    dates, names, rounds = cells.days("tourney_date"), cells.names("tourney_name"), cells.texts("round").str.upper()
     stage = rounds.mask((rounds == "") & (cells.texts("score") != ""), "RR").replace("3RD/4TH", "BR").map(STAGES)
+    cells.table.expect("round", "rounds such as R32, QF or Q1", stage.notna())
     cells.drop("tourney_date is not a date", dates.isna())
     cells.drop("the round is not one such as R32, QF or Q1", stage.isna())
     stage = stage.fillna(0).astype("int8")
@@ -76,8 +78,8 @@ def _billing(cells: Cells, publisher: int) -> pd.DataFrame:
             "draw": cells.numbers("draw_size", 2, 256),
             "tournament": translate(names, place),
             "level": translate(cells.texts("tourney_level") + "|" + names, lambda both: level(*both.split("|", 1))),
-            "surface": translate(cells.texts("surface"), surface),
-            "indoor": translate(cells.texts("indoor"), indoor),
+            "surface": surfaces(cells),
+            "indoor": indoors(cells, "indoor"),
             "best_of": cells.numbers("best_of", 1, 5).fillna(3),
             "minutes": cells.numbers("minutes", 1, 700),
         }
@@ -98,18 +100,18 @@ def _start_and_day(
 
 def _player(cells: Cells, side: str, billing: pd.DataFrame) -> pd.DataFrame:
     role = _SIDES[side]
-    name, given_id = cells.texts(f"{role}_name"), cells.texts(f"{role}_id").str.removesuffix(".0").str.upper()
+    name, given_id = cells.names(f"{role}_name"), cells.texts(f"{role}_id").str.removesuffix(".0").str.upper()
     return pd.DataFrame(
         {
             "key": billing["publisher"].astype("str") + ":" + given_id.mask(given_id == "", name.str.casefold()),
             "name": name,
-            "country": cells.texts(f"{role}_ioc").str.upper(),
-            "entry": translate(cells.texts(f"{role}_entry"), lambda entry: int(_ENTRIES.get(entry.upper(), 0))),
+            "country": cells.names(f"{role}_ioc").str.upper(),
+            "entry": translate(cells.names(f"{role}_entry"), lambda entry: int(_ENTRIES.get(entry.upper(), 0))),
             "rank": cells.numbers(f"{role}_rank", 1, 5_000),
             "rank_points": cells.numbers(f"{role}_rank_points", 0, 50_000),
             "age": cells.numbers(f"{role}_age", 10, 80, whole=False),
             "height": cells.numbers(f"{role}_ht", 140, 225),
-            "left_handed": cells.texts(f"{role}_hand").str.upper().map({"L": 1.0, "R": 0.0}),
+            "left_handed": cells.names(f"{role}_hand").str.upper().map({"L": 1.0, "R": 0.0}),
         }
     )
 

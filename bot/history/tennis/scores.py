@@ -43,6 +43,13 @@ def parse_score(text: str) -> Score:
     return _count(status, [(tiebreak, games) for tiebreak, games in written if any(games)])
 
 
+def is_score(text: str) -> bool:
+    """Whether it looks like one. It may still be impossible."""
+    return bool(re.match(r"\d\d? ?[-\u2013:] ?\d", text)) or any(
+        own.search(text.casefold()) for own in _ENDINGS.values()
+    )
+
+
 def read_scores(cells: Cells, texts: "pd.Series[str]") -> pd.DataFrame:
     places, distinct = pd.factorize(texts)
     scores = pd.DataFrame(map(parse_score, distinct)).iloc[places].reset_index(drop=True)

@@ -11,13 +11,12 @@ from bot.history.reading import Cells, Reading, Tally, translate
 from bot.history.sources import Source
 from bot.history.tennis.rounds import DAY, STAGES, dated_by_match
 from bot.history.tennis.scores import read_scores
-from bot.history.tennis.tournaments import indoor, level, place, surface
+from bot.history.tennis.tournaments import indoors, level, place, surfaces
 from bot.tables import find_tables
 from models.errors import UserError
 from models.tennis.events import Level
 from strategies.books import book_name
 
-LOWEST_ODDS, HIGHEST_ODDS = 1.0001, 1001
 LONGEST_BREAK = 12 * DAY  # between two days of one tournament
 STRAYS = 4  # so few rows, far from the rest of their tournament, have the wrong date
 
@@ -26,6 +25,7 @@ _REQUIRED = (*_MARKS, "date", "location", "round")
 _TOURS = {"atp": "atp", "wta": "wta", "series": "atp", "tier": "wta"}
 _NOT_BOOKS = ("max", "avg")
 _NAMED_ROUNDS = {"quarter": "QF", "semi": "SF", "third place": "BR", "final": "F", "robin": "RR"}
+_ROUND = re.compile(rf"^[1-4](?![\d.,/-])|{'|'.join(_NAMED_ROUNDS)}", re.IGNORECASE)
 _ENDINGS = {"completed": "", "walkover": "W/O", "cancelled": "ABD", "sched": "ABD"}
 _ENDINGS |= dict.fromkeys(("retired", "disqualified", "awarded"), "RET")
 
@@ -41,7 +41,7 @@ def _read(cells: Cells) -> Reading:
         raise UserError(f"{cells.table.name}: the header has no column ATP or WTA to show the tour")
     rows = _billing(cells)
     for side, role in (("w", "winner"), ("l", "loser")):
-        rows[f"name_{side}"] = cells.texts(role)
+        rows[f"name_{side}"] = cells.names(role)
         rows[f"rank_{side}"] = cells.numbers(f"{side}rank", 1, 5_000)
         rows[f"rank_points_{side}"] = cells.numbers(f"{side}pts", 0, 50_000)
         cells.drop("a player has no name", ~translate(rows[f"name_{side}"], is_name))
@@ -51,17 +51,18 @@ def _read(cells: Cells) -> Reading:
 
 
 def _billing(cells: Cells) -> pd.DataFrame:
-    location, title = cells.texts("location"), cells.texts("tournament")
+    location, title = cells.names("location"), cells.names("tournament")
     tourney = translate(location + " " + title, plain)
     rows = _dates(cells, tourney)
     rows["event"] = tourney + " " + rows["start"].astype("str")
     rows["level"] = translate(cells.texts("series") + cells.texts("tier"), lambda code: level(code, ""))
     rows["tournament"] = translate(location.mask(rows["level"] == Level.SLAM, title), place)
-    rows["stage"], rows["draw"] = _stages(cells.texts("round").str.casefold(), rows)
+    rounds = cells.choices("round", "rounds such as 1st Round or Semifinals", _ROUND.search)
+    rows["stage"], rows["draw"] = _stages(rounds.str.casefold(), rows)
     rows["day"] = rows["day"].where(dated_by_match(rows, rows["event"]))
     return rows.assign(
-        surface=translate(cells.texts("surface"), surface),
-        indoor=translate(cells.texts("court"), indoor),
+        surface=surfaces(cells),
+        indoor=indoors(cells, "court"),
         best_of=cells.numbers("best_of", 1, 5).fillna(3),
     )
 
@@ -94,7 +95,7 @@ def _stages(rounds: "pd.Series[str]", rows: pd.DataFrame) -> tuple[pd.Series, pd
 
 def _scores(cells: Cells) -> "pd.Series[str]":
     """In the results files' notation."""
-    score = translate(cells.texts("comment"), _ending).astype("str")
+    score = translate(cells.names("comment"), _ending).astype("str")
     for number in range(5, 0, -1):
         won, lost = (cells.numbers(f"{side}{number}", 0, 99).astype("Int64").astype("str") for side in "wl")
         score = (won + "-" + lost + " ").fillna("") + score
@@ -112,10 +113,4 @@ def _odds(cells: Cells) -> pd.DataFrame:
     columns = cells.table.columns
     prefixes = [column[:-1] for column in columns if re.fullmatch(r"[\w&]{2,12}w", column)]
     books = [prefix for prefix in prefixes if f"{prefix}l" in columns and prefix not in _NOT_BOOKS]
-    return pd.DataFrame(
-        {
-            f"odds:{book_name(book)}_{side}": cells.numbers(book + side, LOWEST_ODDS, HIGHEST_ODDS, False, "Odds")
-            for book in books
-            for side in "wl"
-        }
-    )
+    return pd.DataFrame({f"odds:{book_name(book)}_{side}": cells.odds(book + side) for book in books for side in "wl"})

@@ -3,6 +3,10 @@
 import re
 from math import nan
 
+import pandas as pd
+
+from bot.history.names import plain
+from bot.history.reading import Cells, translate
 from models.tennis.events import Level, Surface
 
 _LEVELS = {
@@ -14,6 +18,8 @@ _LEVELS = {
 }
 _PRIZE = r"\$?\d+K\b(\+H)?"
 _NOT_THE_PLACE = re.compile(rf"{_PRIZE}|^[MW]\d+\b(\+H)?| [MWF]\d+\b(\+H)?| CH\b|(?<=\w) Masters$| \d{{1,3}}\b")
+_COURTS = dict.fromkeys(("i", "in", "indoor", "indoors", "1", "1.0", "yes", "true"), 1.0)
+_COURTS |= dict.fromkeys(("o", "out", "outdoor", "outdoors", "0", "0.0", "no", "false"), 0.0)
 _USUAL_NAMES = {"us open": "US Open", "french open": "Roland Garros"}
 
 
@@ -31,9 +37,12 @@ def place(name: str) -> str:
     return _USUAL_NAMES.get(name.casefold()) or " ".join(_NOT_THE_PLACE.sub("", name).split())
 
 
-def surface(name: str) -> int:
-    return int(Surface.__members__.get(name.upper(), Surface.HARD))
+def surfaces(cells: Cells) -> pd.Series:
+    known = Surface.__members__
+    names = cells.choices("surface", "hard, clay, grass or carpet", lambda name: plain(name).upper() in known)
+    return translate(names, lambda name: int(known.get(plain(name).upper(), Surface.HARD)))
 
 
-def indoor(court: str) -> float:
-    return {"I": 1.0, "1": 1.0, "O": 0.0, "0": 0.0}.get(court[:1].upper(), nan)
+def indoors(cells: Cells, column: str) -> pd.Series:
+    courts = cells.choices(column, "Indoor or Outdoor", lambda court: court.casefold() in _COURTS)
+    return translate(courts, lambda court: _COURTS.get(court.casefold(), nan))

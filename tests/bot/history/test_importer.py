@@ -9,7 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 from typer.testing import CliRunner
 
-from bot import tables
+from bot import sheets
 from bot.cli.app import app
 from bot.history import sources, store
 from bot.history.importer import import_paths
@@ -114,7 +114,7 @@ def test_a_stray_file_is_passed_over_beside_history_and_refused_alone(home, tmp_
         (lambda text: text.splitlines()[0], "no rows"),
         (lambda text: text.replace("tourney_date", "when"), "no column tourney_date"),
         (lambda text: text.replace("20210607", "soon"), "line 2: column tourney_date should hold dates, not 'soon'"),
-        (lambda text: text.replace(",90,", ",long,"), "line 2: column minutes should hold numbers"),
+        (lambda text: text.replace(",90,", ",long,"), "line 2: column minutes should hold whole numbers from 1 to 700"),
         (lambda text: text.replace("Dan Delta", '"Dan Delta'), "line 3: a quotation mark is not closed"),
     ],
 )
@@ -126,7 +126,7 @@ def test_a_bad_file_is_named_and_changes_nothing(home, results, odds, change, me
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(tables, "MAX_FILE"), (sources, "MAX_UNPACKED_ZIP"), (sources, "MAX_FILES")]
+    ("module", "limit"), [(sheets, "MAX_FILE"), (sources, "MAX_UNPACKED_ZIP"), (sources, "MAX_FILES")]
 )
 def test_limits_are_refused(home, tmp_path, results, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 1)

@@ -90,7 +90,15 @@ def test_pauses_double_up_to_the_longest():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("line", ["MY_KEY=a#b=1", 'export MY_KEY = "a#b=1"  # mine', " MY_KEY=a#b=1 # mine\r"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "MY_KEY=a#b=1",
+        'export MY_KEY = "a#b=1"  # "mine"',
+        " MY_KEY=a#b=1\t# mine\r",
+        "my_key=\u201ca#b=1\u201d\nMY_KEY=",
+    ],
+)
 def test_a_secret_is_read_as_people_write_it(home, encoding, line):
     (home / "secrets.env").write_text(f"# MY_KEY=old\nOTHER=1\n{line}\n", encoding)
     assert read_secret(home, "MY_KEY") == "a#b=1"
