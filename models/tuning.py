@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from msgspec import structs
 from models.errors import UserError
 from models.history import History
 from models.scoring import Floats, log_losses
-from models.sport import Range, Search, Sport
+from models.sport import Range, Search, Sport, Study
 from models.stack import Training
 
 REFIT_AFTER = pd.Timedelta(days=366)
@@ -35,7 +36,11 @@ class NetworkSearch:
     measure = "The ensemble's walk-forward log loss"
 
     def __init__(self, sport: Sport, history: History) -> None:
-        self._sport, self._study = sport, sport.study(history)
+        self._sport, self._history = sport, history
+
+    @cached_property
+    def _study(self) -> Study:
+        return self._sport.study(self._history)
 
     def ranges(self, start: Training) -> dict[str, Range]:
         own = {name: getattr(start, name) for name in ("ridge", "half_life", "price_share", "graph_price_share")}

@@ -3,6 +3,8 @@
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache, partial
 from numbers import Real
 from pathlib import Path
@@ -16,13 +18,27 @@ from strategies.strategy import Offer, Opportunity, Pass, Signal, Strategy
 
 LARGEST_FILE = 2**20
 
+_brought: ContextVar[tuple[Path, Strategy] | None] = ContextVar("brought", default=None)
+
 
 def load_strategy(path: Path) -> Strategy:
+    if (own := _brought.get()) and own[0] == path:
+        return own[1]
     if not path.is_file():
         raise UserError(f"There is no strategy file {path}.")
     if path.stat().st_size > LARGEST_FILE:
         raise UserError(f"{path} is over a megabyte, which is too large for a strategy.")
     return _run(path, path.read_bytes())
+
+
+@contextmanager
+def brought(path: Path, data: bytes) -> Iterator[None]:
+    """`data` stands for the file, which may be on another machine. It is run afresh, and so remembers no other run."""
+    token = _brought.set((path, _run.__wrapped__(path, data)))
+    try:
+        yield
+    finally:
+        _brought.reset(token)
 
 
 @lru_cache(maxsize=32)

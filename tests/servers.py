@@ -1,4 +1,4 @@
-"""A real Mosquitto and a real PostgreSQL, each on a free loopback port with a temporary folder."""
+"""A real Mosquitto, PostgreSQL and Dask cluster, each on a free loopback port with a temporary folder."""
 
 import getpass
 import os
@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -137,3 +138,57 @@ class Postgres(Server):
         name = f"test_{next(self._numbers)}"
         await self.sql(self.url(), f"CREATE DATABASE {name}")
         return self.url(name)
+
+
+class Dask(Server):
+    """A scheduler and its workers, started as a user would. They have a home and a working folder of their own."""
+
+    READY = "Scheduler at"
+    PROGRAM = Path(sys.executable).with_name("dask")
+    QUIET = ("--host", HOST, "--no-dashboard", "--dashboard-address", f"{HOST}:0")
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.workers, self._names = {}, map("worker-{}".format, count())
+
+    @property
+    def address(self):
+        return f"tcp://{HOST}:{self.port}"
+
+    def command(self):
+        return [self.PROGRAM, "scheduler", "--port", str(self.port), *self.QUIET]
+
+    def client(self):
+        from distributed import Client
+
+        return Client(self.address, set_as_default=False)
+
+    def staff(self, workers, **variables):
+        variables = os.environ | {"FAIRLINE_HOME": str(self.folder / "home"), **variables}
+        while len(self.workers) < workers:
+            name = next(self._names)
+            line = [self.PROGRAM, "worker", self.address, "--name", name, "--no-nanny", "--nthreads", "1", *self.QUIET]
+            with (self.folder / name).open("w") as log:
+                self.workers[name] = subprocess.Popen(line, stdout=log, stderr=log, cwd=self.folder, env=variables)
+        with self.client() as client:
+            client.wait_for_workers(workers, 60)
+
+    def kill_a_busy_worker(self):
+        def busy(dask_scheduler):
+            tasks = dask_scheduler.tasks.values()
+            return [task.processing_on.name for task in tasks if task.processing_on and task.prefix.name == "task"]
+
+        with self.client() as client:
+            names = next(filter(None, (client.run_on_scheduler(busy) for _ in range(2000))))
+        self.dismiss(names[0])
+
+    def dismiss(self, *names):
+        for name in names or list(self.workers):
+            self.workers[name].kill()
+            self.workers.pop(name).wait()
+
+    def stop(self):
+        self.dismiss()
+        if self._process:
+            self._process.kill()
+            self._process.wait()

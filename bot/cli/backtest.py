@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import BetsCsv, First, Json, Last, Leagues, Plot, SportName, StrategyName, listed
+from bot.cli.options import (
+    BetsCsv,
+    Cluster,
+    First,
+    Json,
+    Last,
+    Leagues,
+    Plot,
+    SportName,
+    StrategyName,
+    WorkerCount,
+    listed,
+)
 from bot.cli.results import show_breakdowns, show_comparison, show_summary
 from bot.cli.terminal import progress, show_json
 from bot.home import find_home, replacing
@@ -15,6 +27,7 @@ if TYPE_CHECKING:
     from bot.config import Config
     from bot.ledger.statement import Statement
     from bot.period import Period
+    from bot.workers import Workers
 
 
 def command(
@@ -41,6 +54,8 @@ def command(
     ] = None,
     csv: BetsCsv = None,
     plot: Plot = None,
+    count: WorkerCount = None,
+    cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
     """Replay imported history through the bot, with models fitted on earlier matches only."""
@@ -48,10 +63,11 @@ def command(
     from bot.modes.comparison import variants, with_commission
     from bot.period import Period
     from bot.reports.csv_files import write_bets
+    from bot.workers import Workers
 
     if compare and csv:
         raise UserError("--csv holds the bets of one run, so it does not go with --compare.")
-    home, period = find_home(), Period(first, last, listed(leagues))
+    home, period, workers = find_home(), Period(first, last, listed(leagues)), Workers(cluster, count)
     config = with_options(
         load_config(home),
         strategy=strategy,
@@ -68,7 +84,8 @@ def command(
         raise UserError("--commission takes one rate, as 0.02 or 2%, or one for each book, as betfair=2%,smarkets=1%.")
     for rate in rates:
         config = with_commission(config, rate)
-    records = _play(home, sport, period, variants(config, compare) if compare else {config.betting.strategy: config})
+    runs = variants(config, compare) if compare else {config.betting.strategy: config}
+    records = _play(home, sport, period, runs, workers)
     title = f"Backtest: {sport}, {first} to {last}"
     if not compare:
         title += f", {config.betting.strategy}, {config.paper.slippage:.1%} slippage"
@@ -81,33 +98,29 @@ def command(
     _show(title, records, as_json)
 
 
-def _play(home: Path, sport: str, period: "Period", runs: dict[str, "Config"]) -> dict[str, "Statement"]:
+def _play(
+    home: Path, sport: str, period: "Period", runs: dict[str, "Config"], workers: "Workers"
+) -> dict[str, "Statement"]:
     """A single run leaves its ledger in the home, for `why`, `bets` and `simulate`."""
     import asyncio
 
-    from bot.core.scorer import Scorer
     from bot.feeds.history import HistoryPlayback
     from bot.forecasting.recipes import sport_at_home
     from bot.history import store
     from bot.ledger.ledger import ledger_path
     from bot.modes.backtest import backtest
-    from bot.modes.comparison import SharedForecasts
-    from strategies.catalogue import find_strategy
+    from bot.modes.sweep import sweep
 
     with progress() as step:
         chosen, history = sport_at_home(home, sport, period.first), store.load(home, sport)
-        playbacks = [HistoryPlayback(home, chosen, history, period, own.betting, step) for own in runs.values()]
-        records, shared = {}, SharedForecasts()
-        for (name, config), playback in zip(runs.items(), playbacks, strict=True):
-            step(f"Replaying history: {name}")
-            follow = step.through(playback.start, playback.end, name)
-            if len(runs) > 1:
-                scorer = shared if find_strategy(config.betting.strategy).uses_model else Scorer
-                records[name] = asyncio.run(backtest(config, playback, scorer=scorer, follow=follow))
-            else:
-                with replacing(ledger_path(home, "backtest")) as draft:
-                    records[name] = asyncio.run(backtest(config, playback, keep=draft, follow=follow))
-    return records
+        if len(runs) > 1:
+            return sweep(home, chosen, history, period, runs, step, workers)
+        [(name, config)] = runs.items()
+        playback = HistoryPlayback(home, chosen, history, period, config.betting, step, workers)
+        step(f"Replaying history: {name}")
+        follow = step.through(playback.start, playback.end, name)
+        with replacing(ledger_path(home, "backtest")) as draft:
+            return {name: asyncio.run(backtest(config, playback, keep=draft, follow=follow))}
 
 
 def _show(title: str, records: dict[str, "Statement"], as_json: bool) -> None:

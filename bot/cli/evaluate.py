@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import First, ForecastCsv, Json, Last, Leagues, Plot, SportName, listed
+from bot.cli.options import Cluster, First, ForecastCsv, Json, Last, Leagues, Plot, SportName, WorkerCount, listed
 from bot.cli.terminal import out, progress, show_json, show_table
 from bot.home import find_home
 
@@ -24,6 +24,8 @@ def command(
     csv: ForecastCsv = None,
     market: Annotated[str | None, typer.Option(metavar="M", help="In hockey: moneyline or regulation.")] = None,
     plot: Plot = None,
+    count: WorkerCount = None,
+    cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
     """Walk-forward forecast quality, beside the market's on the same matches."""
@@ -33,13 +35,14 @@ def command(
     from bot.period import Period
     from bot.reports.csv_files import FORECAST_COLUMNS, write_csv
     from bot.reports.quality import quality
+    from bot.workers import Workers
     from models.sport import find_market
 
-    home, period = find_home(), Period(first, last, listed(leagues))
+    home, period, workers = find_home(), Period(first, last, listed(leagues)), Workers(cluster, count)
     chosen, wanted = sport_at_home(home, sport, first), listed(models and models.casefold()) or USUAL_MODELS
     scored = find_market(chosen, market)
     with progress() as step:
-        table = evaluate(home, chosen, store.load(home, sport), period, wanted, scored, step)
+        table = evaluate(home, chosen, store.load(home, sport), period, wanted, scored, step, workers)
     found = quality(table, scored, [season_word(chosen), chosen.breakdown])
     title = f"{sport}{f' ({scored.name})' * (len(chosen.markets) > 1)}, {first} to {last}"
     if csv:

@@ -81,3 +81,10 @@ Plot = Annotated[
     Path | None, typer.Option("--plot", callback=_drawable, metavar="OUT", help="Draw it in this PNG, SVG or PDF file.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+WorkerCount = Annotated[
+    int | None,
+    typer.Option("--workers", min=0, metavar="N", help="Local processes, or 0 for none. By default, as many as fit."),
+]
+Cluster = Annotated[
+    str | None, typer.Option("--cluster", metavar="ADDRESS", help="A Dask scheduler that you trust, to do the work.")
+]

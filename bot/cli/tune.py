@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import First, Json, Last, SportName
+from bot.cli.options import Cluster, First, Json, Last, SportName, WorkerCount
 from bot.cli.terminal import out, progress, show_json, show_table
 from bot.home import find_home
 from models.errors import UserError
@@ -24,6 +24,8 @@ def command(
     trials: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="How many to add. By default, a few minutes' worth.")
     ] = None,
+    count: WorkerCount = None,
+    cluster: Cluster = None,
     as_json: Json = False,
 ) -> None:
     """Search for better constants or hyper-parameters on a period. Run it again to continue the search."""
@@ -34,10 +36,12 @@ def command(
     from bot.forecasting.tuning import tune
     from bot.history import store
     from bot.period import Period
+    from bot.workers import Workers
 
-    home, period = find_home(), Period(first, last)
+    home, period, workers = find_home(), Period(first, last), Workers(cluster, count)
     with progress() as step:
-        found = tune(home, sport_at_home(home, sport), store.load(home, sport), period, what.casefold(), trials, step)
+        chosen, history = sport_at_home(home, sport), store.load(home, sport)
+        found = tune(home, chosen, history, period, what.casefold(), trials, step, workers)
     if as_json:
         return show_json(found)
     _show(found, f"Tuning the {sport} {what}: {found.trials:,} trials")

@@ -1,12 +1,13 @@
 """Plays imported history: each fixture, price and result at the moment that it became known."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Set
 from contextlib import AsyncExitStack
 from datetime import datetime
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -14,15 +15,17 @@ import pyarrow.compute as pc
 from msgspec import structs
 
 from bot.core.scorer import Scorer
-from bot.events import Snapshot, at
+from bot.events import ModelSwap, Snapshot, at
 from bot.feeds.playback import Feed
 from bot.forecasting.snapshots import Snapshots
 from bot.history.closing import boards
 from bot.period import Period
+from bot.workers import LOCAL, SERIAL, Workers
 from models.errors import UserError
 from models.events import Event, Market, Result
 from models.history import History
 from models.rows import result_fields
+from models.saved import Saved
 from models.scoring import Ints
 from models.sport import Sport
 from strategies.books import is_known
@@ -31,14 +34,32 @@ from strategies.quotes import Coupon, Quotes
 from strategies.reference import CLOSING_SOURCES, CONSENSUS, SHARP_BOOKS, USUAL_SOURCES, books_behind
 from strategies.rules import Rules
 
+if TYPE_CHECKING:
+    from bot.forecasting.walk_forward import WalkForward
+
 CHUNK = 5000  # rows turned into events at a time, to keep memory flat
 
 known_at = attrgetter("known_at")
 
 
+class Outset(NamedTuple):
+    """All that a playback from its start takes from the home. One that is given it needs no home."""
+
+    state: Saved
+    models: list[ModelSwap]
+
+
 class HistoryPlayback:
     def __init__(
-        self, home: Path, sport: Sport, history: History, period: Period, rules: Rules, step: Callable[[str], None]
+        self,
+        home: Path,
+        sport: Sport,
+        history: History,
+        period: Period,
+        rules: Rules,
+        step: Callable[[str], None],
+        workers: Workers = LOCAL,
+        outset: Outset | None = None,
     ) -> None:
         priced = history.matches[_places(history.matches["match_id"], history.prices["match_id"]) >= 0]
         self._offered = period.of(priced)
@@ -50,22 +71,28 @@ class HistoryPlayback:
         self.start: datetime = self._offered["opens_at"].min().to_pydatetime()
         self.end: datetime = self._offered["known_at"].max().to_pydatetime()
         self._home, self._sport, self._history, self._step = home, sport, history, step
-        self._uses_model = find_strategy(rules.strategy).uses_model
-        self._snapshots = Snapshots(home, sport)
+        self.uses_model = find_strategy(rules.strategy).uses_model
+        self._workers, self._outset = workers, outset
+        if outset is None:
+            self._snapshots = Snapshots(home, sport)
+
+    def outset(self) -> Outset:
+        # Apart, so that the memory of training is given back before the runs need it.
+        with self._walk(self.start).models(self._step, self._workers, apart=self._workers != SERIAL) as models:
+            return Outset(self._state(self.start), list(models))
 
     async def events(self, since: datetime, awaited: Set[str]) -> Feed:
         async with AsyncExitStack() as stack:
             due: list[datetime] = []
-            if self._uses_model:
-                from bot.forecasting.walk_forward import WalkForward, season_of  # slow to import
-
-                last = max(self._offered["opens_at"].max().to_pydatetime(), since)
-                # In the history's first season the model is fitted up to the start, which a restart must not move.
-                start = self.start if season_of(self._sport, self.start) == season_of(self._sport, since) else since
-                walk = WalkForward(self._home, self._sport, self._history, start, last)
-                models = await stack.enter_async_context(walk.in_background(self._step))
-                state = self._snapshots.before(self._history, since).save()
-                first, due = await anext(models), walk.cutoffs[1:]
+            if self.uses_model:
+                if self._outset:
+                    state, models = self._outset.state, _in_turn(self._outset.models)
+                    due = [trained.happened_at for trained in self._outset.models[1:]]
+                else:
+                    walk = self._walk(since)
+                    models = await stack.enter_async_context(walk.in_background(self._step, self._workers))
+                    state, due = self._state(since), walk.cutoffs[1:]
+                first = await anext(models)
                 yield Snapshot(**at(since), sport=self._sport.name, state=state)
                 yield structs.replace(first, known_at=since)
                 del state
@@ -78,6 +105,17 @@ class HistoryPlayback:
     def stopped(self, scorer: Scorer, reached: datetime) -> None:
         if state := scorer.states.get(self._sport.name):
             self._snapshots.keep_run(state, reached)
+
+    def _state(self, since: datetime) -> Saved:
+        return self._snapshots.before(self._history, since).save()
+
+    def _walk(self, since: datetime) -> "WalkForward":
+        from bot.forecasting.walk_forward import WalkForward, season_of  # slow to import
+
+        last = max(self._offered["opens_at"].max().to_pydatetime(), since)
+        # In the history's first season the model is fitted up to the start, which a restart must not move.
+        start = self.start if season_of(self._sport, self.start) == season_of(self._sport, since) else since
+        return WalkForward(self._home, self._sport, self._history, start, last)
 
     def _play(self, since: datetime, awaited: Set[str]) -> Iterator[Event]:
         matches = self._offered[self._offered["known_at"] >= since]
@@ -96,11 +134,11 @@ class HistoryPlayback:
     def _results(self, since: datetime, awaited: Set[str]) -> Iterator[Event]:
         matches = self._history.matches
         wanted = (matches["known_at"] >= since) & (matches["known_at"] <= self.end)
-        if not self._uses_model:
+        if not self.uses_model:
             wanted &= _places(matches["match_id"], self._offered["match_id"]) >= 0
         overdue = matches["match_id"].isin(awaited) & (matches["known_at"] <= self.end)
         for chunk in _chunks(matches[wanted | overdue]):
-            results = self._sport.results(chunk) if self._uses_model else _bare_results(self._sport, chunk)
+            results = self._sport.results(chunk) if self.uses_model else _bare_results(self._sport, chunk)
             yield from _no_sooner(results, since)
 
     def _fixtures(self, matches: pd.DataFrame, since: datetime) -> Iterator[Event]:
@@ -123,6 +161,11 @@ class HistoryPlayback:
                 books=board,
                 standing=True,
             )
+
+
+async def _in_turn(models: list[ModelSwap]) -> AsyncIterator[ModelSwap]:
+    for trained in models:
+        yield trained
 
 
 def _places(ids: "pd.Series[str]", among: "pd.Series[str]") -> Ints:

@@ -1,17 +1,21 @@
 """Walk-forward forecasts of past matches, each made when its first price appeared."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import partial
 from math import isnan
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from bot.events import at
+from bot.events import ModelSwap, at
 from bot.forecasting.boards import Boards
+from bot.forecasting.trainer import Trainer, fitting
 from bot.forecasting.walk_forward import WalkForward
 from bot.history.closing import OUTCOMES
 from bot.period import Period
+from bot.workers import LOCAL, Workers
 from models.errors import UserError
 from models.events import Forecast, Market, Probabilities, Status
 from models.history import History
@@ -26,10 +30,18 @@ MOST_UNKNOWN = 0.01
 ODDS = [f"odds_{outcome}" for outcome in OUTCOMES]
 
 Step = Callable[[str], None]
+Fold = tuple[datetime, ModelSwap | None, pd.DataFrame]  # a cut-off, its model if that is cached, and its matches
 
 
 def evaluate(
-    home: Path, sport: Sport, history: History, period: Period, models: Sequence[str], market: Market, step: Step
+    home: Path,
+    sport: Sport,
+    history: History,
+    period: Period,
+    models: Sequence[str],
+    market: Market,
+    step: Step,
+    workers: Workers = LOCAL,
 ) -> pd.DataFrame:
     """A row per match and model: the match's own columns, `model`, `p_*`, and the sharp book's first `odds_*`."""
     known = (*sport.models, BLEND, *sport.baselines)
@@ -51,7 +63,7 @@ def evaluate(
         chances = dict(zip(market.outcomes, sport.baseline(model, history, matches, market).T, strict=True))
         parts.append(matches[["match_id"]].assign(model=model, **chances))
     if set(models) - set(sport.baselines):
-        parts += _walk(home, sport, history, matches, market, models, step)
+        parts += _walk(home, sport, history, matches, market, models, step, workers)
     table = pd.concat(parts).reindex(columns=["match_id", "model", *OUTCOMES]).fillna({"draw": 0.0})
     if table.empty:
         raise UserError("The blend needs odds, and those matches have none.")
@@ -67,21 +79,34 @@ def _walk(
     market: Market,
     models: Sequence[str],
     step: Step,
+    workers: Workers,
 ) -> Iterator[pd.DataFrame]:
     opens = matches["opens_at"]
     walk = WalkForward(home, sport, history, opens.min().to_pydatetime(), opens.max().to_pydatetime())
+    folds: list[Fold] = []
     for cutoff, until in zip(walk.cutoffs, [*walk.cutoffs[1:], None], strict=True):
-        own = matches[(opens >= cutoff) & (opens < until if until else True)]
-        if own.empty:
-            continue
-        step(
-            f"Training and forecasting from {cutoff:%Y-%m-%d} ({walk.cutoffs.index(cutoff) + 1} of {len(walk.cutoffs)})"
-        )
-        trained = walk.model(cutoff)
-        forecasts = walk.trainer.study.forecasts(sport.load_model(trained.model), own["match_id"].tolist(), market)
-        yield forecasts.loc[forecasts["model"].isin(models), ["match_id", "model", *market.outcomes]]
-        if BLEND in models:
-            yield blend_forecasts(history, own, forecasts, trained.blends, market)
+        if len(own := matches[(opens >= cutoff) & (opens < until if until else True)]):
+            folds.append((cutoff, walk.cached(cutoff), own))
+    fits = sum(cached is None for _, cached, _ in folds)
+    with workers.doing(partial(_fold, walk.trainer, market, models), fitting(history, fits, fits)) as each:
+        done = each(folds)
+        for number, (cutoff, cached, _) in enumerate(folds, 1):
+            step(f"Training and forecasting from {cutoff:%Y-%m-%d} ({number} of {len(folds)})")
+            trained, tables = next(done)
+            if cached is None:
+                walk.keep(trained)
+            yield from tables
+
+
+def _fold(trainer: Trainer, market: Market, models: Sequence[str], fold: Fold) -> tuple[ModelSwap, list[pd.DataFrame]]:
+    """It forecasts where it trains, since the features are there."""
+    cutoff, cached, matches = fold
+    trained = cached or trainer.train(cutoff)
+    forecasts = trainer.study.forecasts(trainer.sport.load_model(trained.model), matches["match_id"].tolist(), market)
+    tables = [forecasts.loc[forecasts["model"].isin(models), ["match_id", "model", *market.outcomes]]]
+    if BLEND in models:
+        tables.append(blend_forecasts(trainer.history, matches, forecasts, trained.blends, market))
+    return trained, tables
 
 
 def blend_forecasts(

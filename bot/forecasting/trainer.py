@@ -5,6 +5,7 @@ from functools import cached_property
 
 from bot.events import ModelSwap, at
 from bot.forecasting.blending import fit_blends
+from bot.workers import Size
 from models.errors import UserError
 from models.history import History
 from models.sport import Sport, Study
@@ -17,6 +18,12 @@ def require_history(sport: Sport, history: History, cutoff: datetime) -> None:
             f"There is too little {sport.name} history before {cutoff:%Y-%m-%d} to train on. "
             f"It takes {FEWEST_LESSONS} matches after the first three months. Import earlier ones, or start later."
         )
+
+
+def fitting(history: History, fits: int, at_once: int) -> Size:
+    """As measured on real tennis and soccer, with memory to spare."""
+    matches = len(history.matches)
+    return Size(at_once, fits * (1 + history.matches["headline"].sum() / 5000), 9e8 + 5000 * matches)
 
 
 class Trainer:

@@ -5,9 +5,9 @@ import math
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from functools import reduce
+from functools import cached_property, reduce
 from operator import getitem, itemgetter, setitem
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,9 @@ from optuna.samplers import BaseSampler, TPESampler
 from optuna.trial import FrozenTrial
 
 from bot.forecasting.recipes import keep_recipe
-from bot.forecasting.trainer import require_history
+from bot.forecasting.trainer import fitting, require_history
 from bot.period import Period, midnight
+from bot.workers import LOCAL, Each, Size, Workers
 from models.errors import UserError
 from models.events import Status
 from models.history import History
@@ -32,11 +33,13 @@ from models.sport import Range, Search, Sport
 HELD_OUT = 0.25  # of the period's matches
 FEWEST_HELD_OUT = 200
 MOST_FOR_TPE = 20  # dimensions
+ROUND = 4  # trials that are chosen together, and so can run together. The number of workers never changes it
 STRIDE = 0.1  # of a constant's range, in the first sweep
 WORST = 1e3  # the loss of a recipe whose arithmetic breaks down
 
 Step = Callable[[str], None]
 Tried = list[tuple[Any, float]]  # each trial's recipe and loss
+Score = Each[tuple[Any, bool], Floats]  # of recipes, each on the searched matches or, if true, the held-out ones
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -61,30 +64,66 @@ class Tuning(msgspec.Struct, frozen=True):
 
 
 def tune(
-    home: Path, sport: Sport, history: History, period: Period, what: str, trials: int | None, step: Step
+    home: Path,
+    sport: Sport,
+    history: History,
+    period: Period,
+    what: str,
+    trials: int | None,
+    step: Step,
+    workers: Workers = LOCAL,
 ) -> Tuning:
     """Adds `trials` to the study, or the search's usual number."""
     until = max(min(period.last, history.matches["day"].max().date()), sport.recipe.chosen_until)
     history, searched, held_out = _divide(history, period)
     require_history(sport, history, searched["opens_at"].min().to_pydatetime())
     step("Scoring the current recipe")
-    search, current = sport.search(history, what), sport.recipe
-    before = search.losses(current, searched)
-    with _notebook(_study_path(home, what, history, searched)) as notebook:
+    scoring, current = _Scoring(sport, history, what, searched, held_out), sport.recipe
+    search, trials = scoring.search, trials or scoring.search.trials
+    path = _study_path(home, what, history, searched)
+    with _notebook(path) as notebook, workers.doing(scoring, scoring.size(trials)) as score:
+        [before] = score([(current, False)])
         tried = _resume(notebook, current, _mean(before), step)
-        total = len(tried) + (trials or search.trials)
+        total = len(tried) + trials
         tried = tried or [_note(notebook, 0, current, _mean(before))]
-        for recipe, loss in _explore(search, searched, tried, total, step):
+        for recipe, loss in _explore(search, score, list(tried), total, step):
             tried.append(_note(notebook, len(tried), recipe, loss))
-    step("Scoring the held-out matches")
-    best = min(tried, key=itemgetter(1))[0]
+        step("Scoring the held-out matches")
+        best = min(tried, key=itemgetter(1))[0]
+        late_before, *rival = score([(current, True), *[(best, False), (best, True)] * (best != current)])
+    after, late_after = rival or (before, late_before)
     old, new = (_values(recipe, search.ranges(best)) for recipe in (current, best))
     changes = {name: (old[name], new[name]) for name in old if old[name] != new[name]}
-    seen = _compare(search, searched, before, best if changes else None)
-    unseen = _compare(search, held_out, search.losses(current, held_out), best if changes else None)
+    seen, unseen = _compare(searched, before, after), _compare(held_out, late_before, late_after)
     if adopted := unseen.gap + unseen.gap_margin < 0:
         keep_recipe(home, sport.name, msgspec.structs.replace(best, chosen_until=until))
     return Tuning(search.measure, len(tried), seen, unseen, changes, adopted)
+
+
+@dataclass
+class _Scoring:
+    sport: Sport
+    history: History
+    what: str
+    searched: pd.DataFrame
+    held_out: pd.DataFrame
+
+    @cached_property
+    def search(self) -> Search:
+        return self.sport.search(self.history, self.what)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Each worker makes its own search."""
+        return {name: value for name, value in vars(self).items() if name != "search"}
+
+    def __call__(self, task: tuple[Any, bool]) -> Floats:
+        recipe, late = task
+        return self.search.losses(recipe, self.held_out if late else self.searched)
+
+    def size(self, trials: int) -> Size:
+        if self.what == "networks":
+            return fitting(self.history, 2 * trials, ROUND)
+        return Size(ROUND, trials * len(self.history.matches) / 2e6, 4e8 + 2000 * len(self.history.matches))
 
 
 def _divide(history: History, period: Period) -> tuple[History, pd.DataFrame, pd.DataFrame]:
@@ -102,8 +141,7 @@ def _divide(history: History, period: Period) -> tuple[History, pd.DataFrame, pd
     return then, scored[~late], scored[late]
 
 
-def _compare(search: Search, matches: pd.DataFrame, current: Floats, rival: Any | None) -> Part:
-    best = current if rival is None else search.losses(rival, matches)
+def _compare(matches: pd.DataFrame, current: Floats, best: Floats) -> Part:
     days = matches["day"].dt.date
     return Part(days.min(), days.max(), len(matches), _mean(current), _mean(best), *estimate(best - current))
 
@@ -155,28 +193,36 @@ def _resume(notebook: sqlite3.Connection, current: Any, loss: float, step: Step)
     return []
 
 
-def _explore(
-    search: Search, matches: pd.DataFrame, tried: Tried, total: int, step: Step
-) -> Iterator[tuple[Any, float]]:
-    """Each trial is seeded by its number, so a study comes out the same however often it is interrupted."""
+def _explore(search: Search, score: Score, tried: Tried, total: int, step: Step) -> Iterator[tuple[Any, float]]:
+    """Each trial is seeded by its number and sees only earlier rounds.
+
+    So a study comes out the same however often it is interrupted, and however many workers it has.
+    """
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     start, study = tried[0][0], optuna.create_study()
     ranges = search.ranges(start)
     space = {name: _distribution(ranges[name], value) for name, value in _values(start, ranges).items()}
-    for recipe, loss in tried:
+    resumed = len(tried) - (len(tried) - 1) % ROUND  # the start of the round in hand
+    for recipe, loss in tried[:resumed]:
         study.add_trial(optuna.create_trial(params=_values(recipe, space), distributions=space, value=loss))
-    numbers = range(len(tried), total)
-    for number in numbers:
-        if (number - numbers.start) % (len(numbers) // 50 + 1) == 0:
-            step(f"Trial {number + 1:,} of {total:,}; the best so far is {study.best_value:.5f}")
-        study.sampler = (
-            _Coordinates(ranges) if len(space) > MOST_FOR_TPE else TPESampler(n_startup_trials=5, seed=number)
-        )
-        trial = study.ask(space)
-        recipe = _with_values(start, trial.params)
-        loss = _mean(search.losses(recipe, matches))
-        study.tell(trial, loss)
-        yield recipe, loss
+
+    def ask(number: int) -> optuna.Trial:
+        wide = len(space) > MOST_FOR_TPE
+        study.sampler = _Coordinates(ranges) if wide else TPESampler(n_startup_trials=1 + ROUND, seed=number)
+        return study.ask(space)
+
+    for first in range(resumed, total, ROUND):
+        asked = [ask(number) for number in range(first, min(first + ROUND, total))]
+        recipes = {trial.number: _with_values(start, trial.params) for trial in asked}
+        losses = map(_mean, score([(recipe, False) for number, recipe in recipes.items() if number >= len(tried)]))
+        for trial in asked:
+            if (fresh := trial.number - len(tried)) < 0:
+                study.tell(trial, tried[trial.number][1])
+                continue
+            if fresh % ((total - len(tried)) // 50 + 1) == 0:
+                step(f"Trial {trial.number + 1:,} of {total:,}; the best so far is {study.best_value:.5f}")
+            study.tell(trial, loss := next(losses))
+            yield recipes[trial.number], loss
 
 
 def _distribution(limits: Range, value: float) -> BaseDistribution:
@@ -203,7 +249,8 @@ def _with_values(recipe: Any, values: Mapping[str, float]) -> Any:
 
 
 class _Coordinates(BaseSampler):
-    """Takes each constant in turn: a step up from the best, a step down, then the lowest point of their parabola.
+    """Takes a few constants at a time, in three rounds: a step up from the best in each, a step down in each, then
+    the lowest points of their parabolas, for the first alone, the first two, and so on.
 
     The loss is smooth and the start is good, which samplers that move every constant at once cannot use. This also
     leaves alone a constant about which the matches say nothing.
@@ -216,16 +263,25 @@ class _Coordinates(BaseSampler):
         return study.get_trials(deepcopy=False)[0].distributions
 
     def sample_relative(self, study: optuna.Study, trial: FrozenTrial, search_space: object) -> dict[str, Any]:
-        turn, probe = divmod(trial.number - 1, 3)
+        block, place = divmod(trial.number - 1, 3 * ROUND)
+        (probe, own), first = divmod(place, ROUND), trial.number - place
+        trials = study.get_trials(deepcopy=False)
+        centre = min(trials[:first], key=lambda tried: tried.values[0])
+        if probe < 2:
+            return self._moved(centre.params, block * ROUND + own, (1, -1)[probe])
+        values = centre.params
+        for turn in range(own + 1):
+            probes = centre, trials[first + turn], trials[first + ROUND + turn]
+            values = self._moved(values, block * ROUND + turn, _lowest(*(tried.values[0] for tried in probes)))
+        return values
+
+    def _moved(self, values: dict[str, Any], turn: int, steps: float) -> dict[str, Any]:
         sweep, place = divmod(turn, len(self._ranges))
         name = str(np.random.default_rng(sweep).permutation(list(self._ranges))[place])
-        trials = study.get_trials(deepcopy=False)[: trial.number]
-        centre = min(trials[: trial.number - probe], key=lambda own: own.values[0])
-        steps = (1, -1)[probe] if probe < 2 else _lowest(*(own.values[0] for own in (centre, *trials[-2:])))
         low, high, log = self._ranges[name]
-        value, share = centre.params[name], steps * STRIDE / math.sqrt(1 + sweep)
-        value = value * (high / low) ** share if log else value + (high - low) * share
-        return centre.params | {name: min(max(value, low), high)}
+        share = steps * STRIDE / math.sqrt(1 + sweep)
+        value = values[name] * (high / low) ** share if log else values[name] + (high - low) * share
+        return values | {name: min(max(value, low), high)}
 
     def sample_independent(self, *_: object, **__: object) -> Any:
         raise NotImplementedError("every constant is sampled with the others")

@@ -1,32 +1,25 @@
-"""One model a season, each fitted on earlier matches only. They are cached, and made in another process."""
+"""One model a season, each fitted on earlier matches only. Workers make them, and the home keeps them."""
 
 import asyncio
 import hashlib
-import pickle
-import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 
 import msgspec
 import pandas as pd
 
-import models
-import strategies
+from bot.edition import code_digest
 from bot.events import ModelSwap
 from bot.forecasting.trained import fetch_model, keep_model
-from bot.forecasting.trainer import Trainer, require_history
+from bot.forecasting.trainer import Trainer, fitting, require_history
+from bot.workers import LOCAL, Workers
 from models.errors import UserError
 from models.history import History
 from models.sport import Sport
 
-
-@cache
-def _code_digest() -> bytes:
-    folders = (Path(models.__file__).parent, Path(strategies.__file__).parent, Path(__file__).parent)
-    return hashlib.sha256(b"".join(path.read_bytes() for top in folders for path in sorted(top.rglob("*.py")))).digest()
+Step = Callable[[str], None]
 
 
 def season_of(sport: Sport, moment: datetime) -> int:
@@ -54,41 +47,31 @@ class WalkForward:
             return trained if origin == self._origins[cutoff] else None
         return None
 
-    def model(self, cutoff: datetime) -> ModelSwap:
-        if (trained := self.cached(cutoff)) is None:
-            trained = self.trainer.train(cutoff)
-            keep_model(self._path(cutoff), trained, self._origins[cutoff])
-        return trained
+    def keep(self, trained: ModelSwap) -> None:
+        keep_model(self._path(trained.happened_at), trained, self._origins[trained.happened_at])
 
-    @asynccontextmanager
-    async def in_background(self, step: Callable[[str], None]) -> AsyncIterator[AsyncIterator[ModelSwap]]:
-        """Each model in turn, as soon as it is ready. Later ones train while earlier ones are in use."""
-        ready = [self.cached(cutoff) for cutoff in self.cutoffs]
-        worker = None if all(ready) else await _start_worker(self)
+    @contextmanager
+    def models(self, step: Step, workers: Workers = LOCAL, apart: bool = False) -> Iterator[Iterator[ModelSwap]]:
+        """Each model in turn, as soon as it is ready."""
+        ready = {cutoff: self.cached(cutoff) for cutoff in self.cutoffs}
+        missing = [cutoff for cutoff, trained in ready.items() if trained is None]
 
-        async def each() -> AsyncIterator[ModelSwap]:
-            for cutoff, trained in zip(self.cutoffs, ready, strict=True):
+        def in_turn(fresh: Iterator[ModelSwap]) -> Iterator[ModelSwap]:
+            for cutoff, trained in ready.items():
                 if trained is None:
                     step(f"Waiting for the {self.trainer.sport.name} model for {cutoff.year}")
-                while worker and trained is None:
-                    trained = await self._await(worker, cutoff)
-                assert trained
+                    self.keep(trained := next(fresh))
                 yield trained
 
-        try:
-            yield each()
-        finally:
-            if worker:
-                with suppress(ProcessLookupError):
-                    worker.kill()
-                await worker.wait()
+        size = fitting(self.trainer.history, len(missing), len(missing))
+        with workers.doing(self.trainer.train, size, apart) as each:
+            yield in_turn(each(missing))
 
-    async def _await(self, worker: asyncio.subprocess.Process, cutoff: datetime) -> ModelSwap | None:
-        assert worker.stdout
-        said = (await worker.stdout.readline()).decode().strip()
-        if (trained := self.cached(cutoff)) is None and said != "trained":
-            raise UserError(f"Training the model for {cutoff.year} failed: {said or 'its process ended early'}.")
-        return trained
+    @asynccontextmanager
+    async def in_background(self, step: Step, workers: Workers = LOCAL) -> AsyncIterator[AsyncIterator[ModelSwap]]:
+        """Later models train while earlier ones are in use, and the loop goes on while one is awaited."""
+        with self.models(step, workers, apart=True) as models:
+            yield (await asyncio.to_thread(next, models) for _ in self.cutoffs)
 
     def _path(self, cutoff: datetime) -> Path:
         return self._folder / f"{self.trainer.sport.name}-{cutoff:%Y%m%d}.json"
@@ -97,7 +80,7 @@ class WalkForward:
         """Of all that goes into each model, so that importing later matches keeps the earlier models."""
         tables = ((history.matches, "known_at"), (history.prices, "at"))
         hashes = [(pd.util.hash_pandas_object(table, index=False), table[time]) for table, time in tables]
-        recipe = _code_digest() + msgspec.json.encode(sport.recipe)
+        recipe = code_digest("models", "strategies", "bot.forecasting").encode() + msgspec.json.encode(sport.recipe)
         return {
             cutoff: hashlib.sha256(
                 b"".join(
@@ -106,17 +89,3 @@ class WalkForward:
             ).hexdigest()
             for cutoff in self.cutoffs
         }
-
-
-async def _start_worker(job: WalkForward) -> asyncio.subprocess.Process:
-    # -P keeps the working folder's own `models` from shadowing ours. A session of its own keeps Ctrl-C from it.
-    worker = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "bot.forecasting.worker"),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        start_new_session=True,
-    )
-    assert worker.stdin
-    worker.stdin.write(pickle.dumps(job))  # down a pipe to our own child; nothing pickled is ever stored
-    worker.stdin.close()
-    return worker

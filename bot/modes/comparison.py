@@ -1,19 +1,14 @@
-"""Several backtests that differ in a strategy or a setting, and share one set of forecasts."""
+"""The settings of several backtests that differ in a strategy or a setting."""
 
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
 from math import prod
 
 from msgspec import structs
 
 from bot.config import Config, with_options
-from bot.core.bus import Bus
-from bot.core.scorer import Scorer
-from bot.events import ModelSwap, Snapshot
 from bot.settings import tidied
 from models.errors import UserError
-from models.events import Fixture, Forecast, Result
 from strategies.books import BOOKS, Terms, book_name
 
 MOST_RUNS = 24
@@ -60,57 +55,3 @@ def _with(config: Config, name: str, value: str) -> Config:
     if name not in settings:
         raise UserError(f"There is no setting {name!r} to compare. Choose from: {', '.join(settings)}, commission.")
     return with_options(config, **{name: value.split("+") if isinstance(settings[name], tuple) else value})
-
-
-class SharedForecasts:
-    """Makes each run's scorer. The first forecasts, and the later ones repeat what it said on the same events."""
-
-    def __init__(self) -> None:
-        self._said: list[tuple[Forecast, ...]] = []  # for each event
-
-    def __call__(self, bus: Bus) -> Scorer:
-        return _Echo(bus, self._said) if self._said else _Recorder(bus, self._said)
-
-
-class _Recorder(Scorer):
-    def __init__(self, bus: Bus, said: list[tuple[Forecast, ...]]) -> None:
-        super().__init__(bus)
-        self._said = said
-        self._fresh: list[Forecast] = []
-        bus.subscribe(Forecast, self._fresh.append)
-
-    def on_model_swap(self, swap: ModelSwap) -> None:
-        self._note(lambda: Scorer.on_model_swap(self, swap))
-
-    def on_fixture(self, fixture: Fixture) -> None:
-        self._note(lambda: Scorer.on_fixture(self, fixture))
-
-    def on_result(self, result: Result) -> None:
-        self._note(lambda: Scorer.on_result(self, result))
-
-    def _note(self, score: Callable[[], None]) -> None:
-        score()
-        self._said.append(tuple(self._fresh))
-        self._fresh.clear()
-
-
-class _Echo(Scorer):
-    def __init__(self, bus: Bus, said: list[tuple[Forecast, ...]]) -> None:
-        super().__init__(bus)
-        self._said = deque(said)
-
-    def on_snapshot(self, snapshot: Snapshot) -> None:
-        """It needs no state."""
-
-    def on_model_swap(self, swap: ModelSwap) -> None:
-        self._repeat()
-
-    def on_fixture(self, fixture: Fixture) -> None:
-        self._repeat()
-
-    def on_result(self, result: Result) -> None:
-        self._repeat()
-
-    def _repeat(self) -> None:
-        for forecast in self._said.popleft():
-            self._bus.publish(forecast)

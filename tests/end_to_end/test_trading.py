@@ -21,9 +21,11 @@ from bot.feeds.history import HistoryPlayback
 from bot.history import store
 from bot.ledger.statement import read_ledger
 from bot.modes.backtest import backtest
-from bot.modes.comparison import SharedForecasts, variants
+from bot.modes.comparison import variants
 from bot.modes.replay import Replay
+from bot.modes.sweep import sweep
 from bot.period import Period
+from bot.workers import SERIAL
 from models.sport import find_sport
 from models.tennis import simulation
 from strategies.rules import Rules
@@ -98,9 +100,8 @@ def test_backtest_run_replay_and_report_agree_in_any_time_zone(home, backtested,
 
 
 def test_compared_runs_share_their_forecasts_and_equal_the_runs_alone(home, backtested):
-    history, shared = store.load(home, "atp"), SharedForecasts()
-    runs = variants(Config(), ["min_edge=0.05,0.02"]).values()
-    strict, usual = (play(home, history, config, scorer=shared) for config in runs)
+    history, runs = store.load(home, "atp"), variants(Config(), ["min_edge=0.05,0.02"])
+    strict, usual = sweep(home, find_sport("atp"), history, Period(FIRST, LAST), runs, print, SERIAL).values()
     assert len(strict.bets) < len(usual.bets)
     assert (usual.entries, usual.refusals) == (backtested.entries, backtested.refusals)
 
