@@ -23,8 +23,7 @@ def main(name: str, first: str, last: str) -> None:
     sport, opens = find_sport(name), matches["opens_at"]
     walk = WalkForward(find_home(), sport, history, opens.min().to_pydatetime(), opens.max().to_pydatetime())
     gains, shares, outcomes = [], [], list(sport.market.outcomes)
-    with walk.models(lambda _: None) as models:
-        trained = {swap.happened_at: swap.model for swap in models}
+    trained = {swap.happened_at: swap.model for swap in walk.models(lambda _: None)}
     for cutoff, until in zip(walk.cutoffs, [*walk.cutoffs[1:], midnight(date.max)], strict=True):
         own, model = matches[(opens >= cutoff) & (opens < until)], sport.load_model(trained[cutoff])
         assert isinstance(model, Stack)

@@ -44,6 +44,7 @@ SETTINGS = {
 }
 VARIABLES = {
     "PYTHONSAFEPATH": "1",  # nothing is imported from the working folder
+    "PYTHONHASHSEED": "6640",  # which Dask would set in any case
     "PYTHONUNBUFFERED": "1",  # for what a user's strategy prints
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
 }
@@ -105,7 +106,7 @@ def _remote(address: str) -> Iterator[Client]:
 def _local(count: int) -> Iterator[Client]:
     """Under a throwaway certificate, or any other user of this machine could have the workers run their code."""
     with ExitStack() as stack:
-        stack.callback(_restore, dict(os.environ))
+        stack.callback(_restore, {name: os.environ.get(name) for name in VARIABLES})
         os.environ.update(VARIABLES)  # for the workers to inherit
         cluster = LocalCluster(
             n_workers=0,
@@ -123,10 +124,12 @@ def _local(count: int) -> Iterator[Client]:
         yield stack.enter_context(Client(cluster, set_as_default=False))
 
 
-def _restore(variables: dict[str, str]) -> None:
-    for name in os.environ.keys() - variables.keys():
-        del os.environ[name]
-    os.environ.update(variables)
+def _restore(variables: dict[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 class _Nanny(Nanny):

@@ -78,8 +78,8 @@ class HistoryPlayback:
 
     def outset(self) -> Outset:
         # Apart, so that the memory of training is given back before the runs need it.
-        with self._walk(self.start).models(self._step, self._workers, apart=self._workers != SERIAL) as models:
-            return Outset(self._state(self.start), list(models))
+        models = self._walk(self.start).models(self._step, self._workers, apart=self._workers != SERIAL)
+        return Outset(self._state(self.start), models)
 
     async def events(self, since: datetime, awaited: Set[str]) -> Feed:
         async with AsyncExitStack() as stack:

@@ -47,31 +47,58 @@ class WalkForward:
             return trained if origin == self._origins[cutoff] else None
         return None
 
-    def keep(self, trained: ModelSwap) -> None:
+    def keep(self, trained: ModelSwap) -> ModelSwap:
         keep_model(self._path(trained.happened_at), trained, self._origins[trained.happened_at])
+        return trained
 
-    @contextmanager
-    def models(self, step: Step, workers: Workers = LOCAL, apart: bool = False) -> Iterator[Iterator[ModelSwap]]:
-        """Each model in turn, as soon as it is ready."""
+    def models(self, step: Step, workers: Workers = LOCAL, apart: bool = False) -> list[ModelSwap]:
         ready = {cutoff: self.cached(cutoff) for cutoff in self.cutoffs}
         missing = [cutoff for cutoff, trained in ready.items() if trained is None]
-
-        def in_turn(fresh: Iterator[ModelSwap]) -> Iterator[ModelSwap]:
-            for cutoff, trained in ready.items():
-                if trained is None:
-                    step(f"Waiting for the {self.trainer.sport.name} model for {cutoff.year}")
-                    self.keep(trained := next(fresh))
-                yield trained
-
-        size = fitting(self.trainer.history, len(missing), len(missing))
-        with workers.doing(self.trainer.train, size, apart) as each:
-            yield in_turn(each(missing))
+        with self._training(missing, workers, apart) as fresh:
+            for cutoff in missing:
+                step(self._waiting(cutoff))
+                ready[cutoff] = next(fresh)
+        return list(filter(None, ready.values()))
 
     @asynccontextmanager
     async def in_background(self, step: Step, workers: Workers = LOCAL) -> AsyncIterator[AsyncIterator[ModelSwap]]:
-        """Later models train while earlier ones are in use, and the loop goes on while one is awaited."""
-        with self.models(step, workers, apart=True) as models:
-            yield (await asyncio.to_thread(next, models) for _ in self.cutoffs)
+        """Each model in turn, as soon as it is ready. Later ones train while earlier ones are in use."""
+        ready = {cutoff: self.cached(cutoff) for cutoff in self.cutoffs}
+        missing = [cutoff for cutoff, trained in ready.items() if trained is None]
+        arrivals = asyncio.Queue[ModelSwap | Exception]()
+
+        async def train() -> None:
+            try:
+                with self._training(missing, workers, apart=True) as fresh:
+                    for _ in missing:
+                        arrivals.put_nowait(await asyncio.to_thread(next, fresh))
+            except Exception as error:
+                arrivals.put_nowait(error)
+
+        async def each() -> AsyncIterator[ModelSwap]:
+            for cutoff, cached in ready.items():
+                if cached is None and arrivals.empty():
+                    step(self._waiting(cutoff))
+                if isinstance(trained := cached or await arrivals.get(), Exception):
+                    raise trained
+                yield trained
+
+        training = asyncio.create_task(train())
+        try:
+            await asyncio.sleep(0)  # so that the workers start before the caller's own work does
+            yield each()
+        finally:
+            training.cancel()
+            await asyncio.wait([training])
+
+    @contextmanager
+    def _training(self, cutoffs: list[datetime], workers: Workers, apart: bool) -> Iterator[Iterator[ModelSwap]]:
+        size = fitting(self.trainer.history, len(cutoffs), len(cutoffs))
+        with workers.doing(self.trainer.train, size, apart) as each:
+            yield map(self.keep, each(cutoffs))
+
+    def _waiting(self, cutoff: datetime) -> str:
+        return f"Waiting for the {self.trainer.sport.name} model for {cutoff.year}"
 
     def _path(self, cutoff: datetime) -> Path:
         return self._folder / f"{self.trainer.sport.name}-{cutoff:%Y%m%d}.json"

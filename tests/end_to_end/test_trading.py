@@ -160,7 +160,8 @@ def test_ctrl_c_while_waiting_for_a_model_ends_its_training(home, tour):
         bot.send_signal(signal.SIGINT)
         # The trainer shares this pipe, so one left behind would hold it open until it had saved a model.
         said = bot.communicate(timeout=120)[1]
-    assert (bot.returncode, said) == (0, "Stopped. The same command resumes.\n")
+    lines = [line for line in said.splitlines() if not line.startswith("The dashboard is at")]
+    assert (bot.returncode, lines) == (0, ["Stopped. The same command resumes."])
     assert (list(home.glob("models/*/*")), ledger(home).entries) == ([], [])
 
 

@@ -47,8 +47,7 @@ def test_a_cached_model_outlives_later_matches_but_not_earlier_corrections(home,
         return WalkForward(home, QUICK, history, CUTOFF, CUTOFF).cached(CUTOFF)
 
     assert cached(tour) is None
-    with WalkForward(home, QUICK, tour, CUTOFF, CUTOFF).models(print) as models:
-        [trained] = models
+    [trained] = WalkForward(home, QUICK, tour, CUTOFF, CUTOFF).models(print)
     assert cached(until(tour, "2022-03-01")) == trained
     assert cached(reverse(tour, [100])) is None
 
