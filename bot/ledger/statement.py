@@ -16,7 +16,7 @@ from strategies.bankroll import Bankroll
 from strategies.bets import Bet
 
 
-@dataclass
+@dataclass(repr=False)  # asyncio.run spells out its result in passing, which would take as long as reading it
 class Statement:
     currency: str
     entries: list[Entry]
