@@ -8,7 +8,6 @@ import typer
 
 from bot.cli.terminal import say, show_json
 from bot.home import find_home
-from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
@@ -26,20 +25,15 @@ def read(home: Path, config: "Config", backtested: bool = False) -> "Statement":
 
     from bot.ledger.statement import read_ledger
 
-    record = asyncio.run(read_ledger(home, config.currency, "backtest" if backtested else config.mode))
-    if backtested and not record.entries:
-        raise UserError("There is no backtest yet. Run `fairline backtest` first.")
-    return record
+    return asyncio.run(read_ledger(home, config.currency, "backtest" if backtested else config.mode))
 
 
-def order(home: Path, config: "Config", kind: type["Command"], note: str, **details: Any) -> "Statement":
-    """Has the command carried out, and reads the ledger as it then stands."""
+def order(home: Path, config: "Config", kind: type["Command"], note: str, **details: Any) -> None:
     import asyncio
 
     from bot.control.control import at_terminal
 
     asyncio.run(at_terminal(home, config).order(kind, note, **details))
-    return read(home, config)
 
 
 def tell(command: Callable[["Control"], Coroutine[Any, Any, "Reply[object]"]], as_json: bool) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.accounts import Backtested, Note, order, read
+from bot.cli.accounts import Backtested, Note, order
 from bot.cli.options import Json, output_option
 from bot.cli.terminal import out, show_json, show_table
 from bot.home import find_home
@@ -41,14 +41,19 @@ def bets(
     """List bets, or confirm, decline, settle, void, amend or cash out one. Each change is a new entry."""
     if context.invoked_subcommand:
         return
+    import asyncio
+
     from bot.config import load_config
+    from bot.control.bets import last_bets
+    from bot.ledger.ledger import find_ledger, ledger_path
     from bot.reports.csv_files import write_bets
 
     home = find_home()
     config = load_config(home)
-    numbered = enumerate(read(home, config, backtested).bankroll.bets.values(), 1)
-    found = [(number, bet) for number, bet in numbered if bet.reserved or (bet.stake and not only_open)]
-    shown = found[-(last or (len(found) if csv or as_json or only_open else USUAL_ROWS)) :]
+    most = last or (None if csv or as_json or only_open else USUAL_ROWS)
+    if backtested and not ledger_path(home, "backtest").exists():
+        raise UserError("There is no backtest yet. Run `fairline backtest` first.")
+    shown, found = asyncio.run(last_bets(find_ledger(home, "backtest" if backtested else config.mode), only_open, most))
     kind = "open bets" if only_open else "bets"
     if csv:
         write_bets(csv, matched := [bet for _, bet in shown if bet.stake])
@@ -59,7 +64,7 @@ def bets(
     elif not found:
         out.print(f"There are no {kind}.")
     else:
-        title = f"The last {len(shown):,} of {len(found):,} {kind}" if shown != found else kind.capitalize()
+        title = f"The last {len(shown):,} of {found:,} {kind}" if len(shown) < found else kind.capitalize()
         _show(title, shown, config)
 
 
@@ -151,21 +156,23 @@ def _answer(give: Callable[["Control"], Coroutine[Any, Any, "Reply[Slip]"]], as_
 
 
 def _change(typed: str, kind: type["BetCommand"], note: str, as_json: bool, **details: Any) -> None:
+    import asyncio
+
     from bot.config import load_config
     from bot.control.bets import find_bet
     from strategies.money import pretty
 
     home = find_home()
     config = load_config(home)
-    number, before = find_bet(read(home, config).bankroll, typed)
+    number, before, _ = asyncio.run(find_bet(home, config, typed))
     if config.mode == "live" and before.pending and datetime.now(UTC) < before.intent.starts_at:
         raise UserError(f"Bet {number} may still be matched. `fairline run --live` asks the venue what became of it.")
-    bankroll = order(home, config, kind, note, ref=before.intent.ref, **details).bankroll
-    after = bankroll.bets[before.intent.ref]
+    order(home, config, kind, note, ref=before.intent.ref, **details)
+    _, after, bankroll = asyncio.run(find_bet(home, config, str(number)))
     if as_json:
         return show_json(_facts(number, after))
     _show("Before and after", [(number, before), (number, after)], config)
-    return out.print(f"The bankroll is {pretty(bankroll.total)} {config.currency}.")
+    return out.print(f"The bankroll is {pretty(bankroll)} {config.currency}.")
 
 
 def _facts(number: int, bet: "Bet") -> dict[str, object]:

@@ -72,7 +72,8 @@ def reset_drawdown(note: Note = "", as_json: Json = False) -> None:
     _ledger()
     home = find_home()
     config = load_config(home)
-    total = order(home, config, ResetDrawdown, note).bankroll.total
+    order(home, config, ResetDrawdown, note)
+    total = read(home, config).bankroll.total
     said = f"Drawdown is now measured from {pretty(total)} {config.currency}"
     _tell({"peak": total / MINOR}, f"{said}, of which the bot may lose {config.betting.max_drawdown:.0%}.", as_json)
 
@@ -177,8 +178,8 @@ def _move(amount: str, source: str | None, target: str | None, note: str, as_jso
     if source is not None:
         _ledger()
     source, target = (None if typed is None else _account(typed, home, config) for typed in (source, target))
-    record = order(home, config, MoveCash, note, amount=minor, source=source, target=target)
-    _show(record, as_json)
+    order(home, config, MoveCash, note, amount=minor, source=source, target=target)
+    _show(record := read(home, config), as_json)
     if len(record.entries) == 1:
         err.print("This opens the ledger, so `fairline run` will not add the `bankroll` setting.")
 

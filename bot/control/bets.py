@@ -2,14 +2,17 @@
 
 from datetime import datetime
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 from msgspec import Struct
 
 from bot.config import Config
 from bot.control.reply import Reply, counted
+from bot.ledger.daybook import Mask, Rows
 from bot.ledger.index import Reading, open_daybook
 from bot.ledger.ledger import find_ledger
+from bot.ledger.places import Place
 from bot.venues.manual import worst_odds
 from models.errors import UserError
 from strategies.bankroll import Bankroll
@@ -71,28 +74,48 @@ def slip_of(number: int, bet: Bet, config: Config) -> Slip:
 
 
 async def read_slip(home: Path, config: Config, typed: str) -> Slip:
+    number, bet, _ = await find_bet(home, config, typed)
+    return slip_of(number, bet, config)
+
+
+async def find_bet(home: Path, config: Config, typed: str) -> tuple[int, Bet, int]:
+    """With its number before it, and the bankroll after."""
+    name = typed.strip().removeprefix("#")
     async with open_daybook(find_ledger(home, config.mode)) as reading:
-        bankroll = Bankroll(await reading.events(range(len(reading.book))))
-    return slip_of(*find_bet(bankroll, typed), config)
+        bets = _in_order(reading)
+        fitting = bets.ref == crc32(name.encode(errors="replace"))
+        if name.isdecimal():
+            fitting |= np.arange(1, len(bets) + 1) == float(name)
+        for number, bet in await _numbered(reading, bets, fitting):
+            if name in (bet.intent.ref, str(number)):
+                return number, bet, int(reading.book.totals[-1])
+    raise UserError(f"There is no bet {typed!r}. `fairline bets` lists them by number.")
+
+
+async def last_bets(place: Place, only_open: bool, most: int | None) -> tuple[list[tuple[int, Bet]], int]:
+    """With how many there are in all. One that was never matched is not counted."""
+    async with open_daybook(place) as reading:
+        bets = _in_order(reading)
+        found = np.flatnonzero((bets.reserved > 0) | ((bets.stake > 0) & (not only_open)))
+        return await _numbered(reading, bets, np.isin(np.arange(len(bets)), found[::-1][:most])), len(found)
 
 
 async def latest_slips(reading: Reading, config: Config, most: int = 0) -> list[Slip]:
-    """Every open bet, and the last `most` that were matched. No other bet's entries are read."""
-    book = reading.book
-    bets = (bets := book.standing(len(book)))[np.argsort(bets.bet)]
-    wanted = bets.reserved > 0
+    """Every open bet, and the last `most` that were matched."""
+    wanted = (bets := _in_order(reading)).reserved > 0
     wanted[np.flatnonzero(bets.stake)[::-1][:most]] = True
-    events = await reading.events(np.flatnonzero(np.isin(book.rows.bet, bets.bet[wanted])).tolist())
-    numbered = zip((np.flatnonzero(wanted) + 1).tolist(), Bankroll(events).bets.values(), strict=True)
-    return [slip_of(number, bet, config) for number, bet in numbered]
+    return [slip_of(number, bet, config) for number, bet in await _numbered(reading, bets, wanted)]
 
 
-def find_bet(bankroll: Bankroll, typed: str) -> tuple[int, Bet]:
-    name = typed.strip().removeprefix("#")
-    for number, (ref, bet) in enumerate(bankroll.bets.items(), 1):
-        if name in (ref, str(number)):
-            return number, bet
-    raise UserError(f"There is no bet {typed!r}. `fairline bets` lists them by number.")
+def _in_order(reading: Reading) -> Rows:
+    bets = reading.book.standing(len(reading.book))
+    return bets[np.argsort(bets.bet)]
+
+
+async def _numbered(reading: Reading, bets: Rows, wanted: Mask) -> list[tuple[int, Bet]]:
+    """No other bet's entries are read."""
+    events = await reading.events(np.flatnonzero(np.isin(reading.book.rows.bet, bets.bet[wanted])).tolist())
+    return list(zip((np.flatnonzero(wanted) + 1).tolist(), Bankroll(events).bets.values(), strict=True))
 
 
 async def open_bets(home: Path, config: Config) -> Reply[list[Slip]]:
