@@ -1,5 +1,6 @@
 import asyncio
 import os
+from itertools import chain, count
 
 import msgspec
 import pytest
@@ -14,15 +15,21 @@ from bot.modes.paper import PaperRun
 from bot.modes.replay import Replay
 from models.errors import UserError
 from strategies.events import POOL
-from tests.builders import EVENS, fixture, hour, quotes, result, settings, trade, write_journal
+from tests.builders import fixture, hour, quotes, result, settings, trade, write_journal
 from tests.entries import amend, move, settle
 
 
-async def started(home, tmp_path, *more):
+class Rush(JournalPlayback):
+    """After the first bet, more fixtures without end."""
+
+    async def events(self, since, awaited):
+        for event in chain((fixture(), quotes(when=0)), (fixture(str(number % 2000)) for number in count())):
+            yield event
+
+
+async def started(home, tmp_path, kind=JournalPlayback):
     """A bot that has placed a bet, and waits a year for its result."""
-    playback = JournalPlayback(
-        write_journal(tmp_path, fixture(), quotes(when=0), *more, result(when=9000), budget=2**24)
-    )
+    playback = kind(write_journal(tmp_path, fixture(), quotes(when=0), result(when=9000)))
     entries = asyncio.Queue()
     run = PaperRun(home, settings(), playback, 1, lambda core: core.bus.subscribe(Entry, entries.put_nowait))
     bot = asyncio.create_task(run.trade())
@@ -80,8 +87,7 @@ async def test_a_command_left_by_a_killed_process_is_not_carried_out_long_after(
 
 
 async def test_a_bot_that_is_never_idle_still_answers(home, tmp_path):
-    rush = (event for n in range(3000) for event in (fixture(str(n), 0), quotes(str(n), 0, pinnacle=EVENS)))
-    run, bot = await started(home, tmp_path, *rush)
+    run, bot = await started(home, tmp_path, Rush)
     await instruct(home, settings(), move(1_00, None, POOL))
     run.stop()
-    assert (await bot).refusals.total() < 3000
+    assert (await bot).bankroll.capital == 1001_00
