@@ -1,6 +1,7 @@
 """What the market holds to be fair. Sources say that; accounts only say where a bet can go."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from math import fsum
 from statistics import median
 
@@ -12,6 +13,7 @@ from strategies.prices import DEVIG, Devig, Odds, is_sound, normalise, overround
 
 EXCHANGE, CONSENSUS = "exchange", "consensus"
 USUAL_SOURCES = (SHARP, EXCHANGE, CONSENSUS)
+CLOSING = timedelta(hours=3)  # before the start. An earlier price is no close
 CLOSING_SOURCES = (SHARP, EXCHANGE)
 # The NHL workbooks quote one unnamed Las Vegas line, which is as sharp a price as hockey history has.
 SHARP_BOOKS = (SHARP, "vegas")

@@ -44,5 +44,10 @@ def write_pulse(home: Path, pulse: Pulse | None) -> None:
     if pulse is None:
         (home / FILE).unlink(missing_ok=True)
     else:
-        (draft := home / f".{FILE}").write_bytes(msgspec.json.encode(pulse))
-        draft.replace(home / FILE)
+        draft, data = home / f".{FILE}", msgspec.json.encode(pulse)
+        try:
+            draft.write_bytes(data)
+            draft.replace(home / FILE)
+        except OSError:  # a full disk usually still lets a file be written over
+            with (home / FILE).open("rb+") as file:
+                file.write(data.ljust((home / FILE).stat().st_size))

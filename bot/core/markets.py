@@ -15,7 +15,7 @@ from models.events import Fixture, Forecast, Market, Result
 from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
 from strategies.quotes import Coupon, Depth, Quotes
-from strategies.reference import CLOSING_SOURCES, Viewed, reference
+from strategies.reference import CLOSING, CLOSING_SOURCES, Viewed, reference
 from strategies.strategy import Opportunity, Pass, Signal
 
 KEPT = timedelta(days=10)  # after which a match that has ended, or should have, is forgotten
@@ -168,10 +168,12 @@ class Markets:
             del self._finished[match_id]
 
     def close_p(self, intent: Intent) -> float | None:
-        """The last word on the selection from the sharp book, or else an exchange, if it came after the bet."""
+        """The last word on the selection from the sharp book, or else an exchange, after the bet and near the start."""
         if (market := self.find(intent.match_id, intent.market)) is None:
             return None
-        later = {book: quotes for book, quotes in market.quoted.items() if quotes.happened_at > intent.known_at}
+        # One from soon after the bet, as when the bot was then stopped, would only echo the edge that it was bet for.
+        since = max(intent.known_at, market.fixture.starts_at - CLOSING)
+        later = {book: quotes for book, quotes in market.quoted.items() if quotes.happened_at > since}
         lays = {book: quotes.depth[book].lays for book, quotes in later.items() if book in quotes.depth}
         sides = {market.fixture.a: "a", market.fixture.b: "b"}
         close = reference({book: quotes.books[book] for book, quotes in later.items()}, CLOSING_SOURCES, lays=lays)

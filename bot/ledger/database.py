@@ -36,6 +36,8 @@ async def connect(place: Place, use: Use) -> AsyncIterator[AsyncConnection]:
             tables = await connection.run_sync(_table_names)
             if "cover" not in tables and (tables or use is Use.READ):
                 raise UserError(f"{place} is not a Fairline ledger.")
+            if not tables and isinstance(place, Schema):
+                _require_no_other(place)
             await build(connection, place, use)
             if await connection.scalar(select(cover.c.mode).where(~cover.c.reached.between(*MOMENTS))):
                 raise fault_of(place, ValueError("it has reached an impossible time"))
@@ -74,6 +76,15 @@ async def build(connection: AsyncConnection, place: Place, use: Use) -> None:
         place.home.mkdir(parents=True, exist_ok=True)
         signpost(place.home, place.mode).write_text(place.url, encoding="utf-8")
     await connection.run_sync(_create if use is Use.THROWAWAY else _migrate)
+
+
+def _require_no_other(schema: Schema) -> None:
+    sign = signpost(schema.home, schema.mode)
+    if sign.exists() and (last := sign.read_text(encoding="utf-8")) != schema.url:
+        raise UserError(
+            f"The {schema.mode} ledger is in {last}, and {schema.url} has none. Set `database` back, or move it with "
+            f"`fairline ledger backup` and `restore`. To begin a new one, delete {sign}."
+        )
 
 
 def _table_names(connection: Connection) -> list[str]:

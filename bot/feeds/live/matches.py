@@ -73,7 +73,7 @@ class Match(Struct, kw_only=True):
     offered: bool = False  # it has had prices, so it may have bets
     in_play: bool = False
     earlier: list[str] = []  # the pair's meetings that were in the history while this one was still to come
-    stories: dict[str, Story] = {}  # by source, in order of arrival
+    stories: dict[str, Story] = {}  # by feed, or feed and sender, in order of arrival
     revision: int = 0
     ended_at: datetime | None = None
     close: Pair | None = None
@@ -103,6 +103,9 @@ class Match(Struct, kw_only=True):
             else:
                 versions[same] = versions[same].filled_from(story)
         return versions
+
+    def has_heard(self, feed: str) -> bool:
+        return any(source.partition(" ")[0] == feed for source in self.stories)
 
     def hear(self, source: str, story: Story) -> bool:
         """True if it is news. A rival's story keeps the revision, which is how the core knows it for a dispute."""

@@ -53,6 +53,7 @@ class Score(Struct, frozen=True, kw_only=True):
     minutes: int = 0  # played before an abandonment
     ended_at: datetime | None = None
     revision: int = 0  # the source's own, if it has them: a lower one than its last is ignored
+    sender: str = ""  # if the feed carries several sources, which can then dispute but not correct one another
     play: dict[str, dict[str, float]] = {}  # field of the sport's `Play`, such as games or aces -> side -> count
 
 

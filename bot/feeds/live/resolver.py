@@ -225,7 +225,7 @@ class Resolver:
             return gap <= SAME_DAY
         if match.ended_at and gap > SAME_ROUND and listing.starts_at > match.ended_at:
             # A lucky loser can meet the same player the next day. Only another source's late word is of this one.
-            return is_score and source not in match.stories and gap <= 1.5 * DAY
+            return is_score and not match.has_heard(source) and gap <= 1.5 * DAY
         if not is_tennis(match.sport) or gap <= SAME_ROUND or gap > MOVED:
             return gap <= MOVED
         # Sunday's finalists may meet again on Tuesday, and the one result must not settle the other match.

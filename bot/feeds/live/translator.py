@@ -17,12 +17,11 @@ from models.events import Event, Fixture, Result
 from models.teams.events import TeamFixture
 from models.tennis.events import TennisFixture
 from strategies.quotes import Coupon, Quotes
-from strategies.reference import SHARP_BOOKS, USUAL_SOURCES, reference
+from strategies.reference import CLOSING, SHARP_BOOKS, USUAL_SOURCES, reference
 
 FILES = "files"  # the source that the imported history counts as
 LONGEST_NAME = 200  # characters
 LONGEST_MATCH = 6 * HOUR  # a result that comes later than this is dated here
-CLOSING = 3 * HOUR  # an earlier price is no close
 
 Reject = Callable[[str, object], None]
 
@@ -191,7 +190,7 @@ class Translator:
         for match in (link.match, *self.resolver.twins(link.match)):
             turn = {} if self.resolver.pair(match)[0] == first else {"a": "b", "b": "a"}
             story = story_of(score, match.sport, {name: turn.get(side, side) for name, side in link.sides.items()})
-            if self._hear(match, source, story, score.ended_at, now) or again:
+            if self._hear(match, f"{source} {score.sender}".strip(), story, score.ended_at, now) or again:
                 yield match
 
     def _hear(self, match: Match, source: str, story: Story, ended_at: datetime | None, now: datetime) -> bool:

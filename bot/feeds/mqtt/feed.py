@@ -142,7 +142,7 @@ class MqttFeed:
         if len(waiting) > BACKLOG:
             del waiting[next(iter(waiting))]
         try:
-            await self._hand_over(line, [_score(result, line.now())], stored)
+            await self._hand_over(line, [_score(result, sender, line.now())], stored)
         except Unusable:
             waiting.pop(key, None)
             raise
@@ -224,8 +224,8 @@ def _minor(sizes: dict[str, float]) -> dict[str, int]:
     return {outcome: to_minor(size) for outcome, size in sizes.items()}
 
 
-def _score(result: Result, now: datetime) -> Score:
+def _score(result: Result, sender: str, now: datetime) -> Score:
     facts = structs.asdict(result)
     facts["ended_at"] = result.ended_at and _past(result.ended_at, now, "ended_at")
     del facts["id"]
-    return Score(listing=_listing(facts.pop("match")), **facts)
+    return Score(listing=_listing(facts.pop("match")), sender=sender, **facts)

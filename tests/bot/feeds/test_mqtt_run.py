@@ -53,8 +53,12 @@ async def test_a_collectors_quote_is_bet_on_and_its_result_is_acknowledged_once_
                 for _ in range(2):
                     await me.send("results", elsewhere | {"goals": {"Leeds": 1, "Derby": 0}})
                 assert (await me.reply())["status"] == "held"
+
+                await me.send("results", result | {"winner": "Ben Bravo"}, sender="rival")
+                assert (await watcher.reply())["status"] == "disputed"
             finally:
                 run.stop()
                 record = await trading
-    assert [type(entry.cause).__name__ for entry in record.entries] == ["Deposit", "Intent", "Fill", "Settlement"]
+    kinds = [type(entry.cause).__name__ for entry in record.entries]
+    assert (kinds, record.bankroll.total) == (["Deposit", "Intent", "Fill", "Settlement", "Settlement"], 1000_00)
     assert record.refusals["stale price"] == 1

@@ -9,6 +9,7 @@ from alembic.migration import MigrationContext
 
 from bot.config import load_config
 from bot.events import Entry, at
+from bot.feeds.live.supervisor import Backoff
 from bot.ledger import ledger as ledgers
 from bot.ledger import postgres as connections
 from bot.ledger import tables, upkeep
@@ -20,6 +21,7 @@ from strategies.events import Deposit
 from tests.builders import EVENS, START, fixture, quotes, result, trade
 from tests.entries import Shell
 from tests.records import muddle, write_ledger
+from tests.rig import Rig, until
 from tests.servers import PASSWORD, free_port
 
 DAY = (fixture(), quotes(), fixture("n", a="c", a_name="Zoë 'C'; --"), quotes("n", pinnacle=EVENS), result())
@@ -176,6 +178,38 @@ async def test_a_changed_setting_starts_no_second_ledger_and_a_restore_moves_it(
         await trade(point(home, ""), fixture())
     await upkeep.restore(home, kept, "GBP")
     assert await read_ledger(home, "GBP") == record
+
+
+async def test_a_url_that_names_an_empty_database_starts_no_second_ledger(url, home, postgres):
+    record, (backup, _) = await trade(home, *DAY), await upkeep.back_up(home, None)
+    with pytest.raises(UserError, match="has none"):
+        await trade(point(home, await postgres.new_database()), fixture())
+    await upkeep.restore(home, backup, "GBP")
+    assert await read_ledger(home, "GBP") == record
+
+
+def test_the_password_goes_to_another_machine_only_over_checked_tls_unless_the_url_says(url, home, shell, monkeypatch):
+    monkeypatch.setattr(connections, "THIS_MACHINE", ())
+    assert "`sslmode`" in shell.error("report")
+    point(home, f"{url}?sslmode=disable")
+    assert "no bets" in shell.lines("report")[0].lower()
+
+
+async def test_a_live_bot_waits_for_a_server_that_refuses_it_and_then_bets_on(url, home, postgres, monkeypatch):
+    monkeypatch.setattr(ledgers, "PAUSES", (0,))
+    monkeypatch.setattr("bot.modes.downtime.BACKOFF", Backoff(first=0.02, longest=0.05))
+    rig, allow = Rig(home), f"ALTER DATABASE {url.rpartition('/')[2]} ALLOW_CONNECTIONS"
+    async with rig.running():
+        await rig.send(fixture())
+        await postgres.sql(postgres.url(), f"{allow} false")
+        await postgres.sql(postgres.url(), DROP_LINE)
+        rig._feed.put_nowait(rig.prices())
+        await until(lambda: "cannot be reached" in rig.run.bot.trouble)
+        await postgres.sql(postgres.url(), f"{allow} true")
+        await until(lambda: not rig.run.bot.trouble)
+        await rig.send(fixture(), rig.prices())
+        await rig.wait(6)
+    assert [bet.intent.ref for bet in (await read_ledger(home, "GBP")).bets] == ["m/1"]
 
 
 def test_a_server_that_cannot_be_used_gets_one_message(url, home, shell, monkeypatch):

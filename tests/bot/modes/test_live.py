@@ -73,8 +73,19 @@ async def test_a_paper_order_whose_price_was_out_of_sight_is_missed(paper, kille
     assert (paper.record.bets, paper.record.bankroll.liability) == ([], 0)
 
 
+async def test_a_price_from_hours_before_the_start_is_no_close(paper):
+    async with paper.running():
+        await paper.send(fixture(), paper.prices())
+        await paper.wait(6)
+        await paper.send(paper.prices(pinnacle=(1.8, 2.2)))
+        await paper.sleep(13 * 3600)
+        await paper.send(result("a"))
+    assert (paper.bet().profit, paper.bet().close_p) == (11_00, None)
+
+
 async def test_a_restart_keeps_the_closing_price_but_bets_on_no_price_from_before_it(paper):
     async with paper.running():
+        await paper.sleep(10 * 3600)
         await paper.send(fixture(), paper.prices())
         await paper.wait(6)
         await paper.send(paper.prices(pinnacle=(1.8, 2.2)))

@@ -177,7 +177,7 @@ async def test_a_match_that_the_venue_takes_back_frees_its_stake_for_good(rig, v
 async def test_the_venues_settlement_overrules_a_result_and_its_own_last_word(rig, venue):
     async with rig.running():
         await order(rig)
-        await rig.wait(1)
+        await rig.sleep(10 * 3600)
         await rig.send(rig.prices(pinnacle=(1.9, 1.9), price=1.9), result("b"))
         venue.clear(Verdict.WON, 11_00, 22)
         await until(lambda: rig.bet().profit == 10_78)
