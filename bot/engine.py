@@ -21,7 +21,7 @@ from models.events import Event
 from strategies.events import Deposit, Fill, Intent, Refusal
 
 # Events hold no cycles. At Python's usual 700, looking for them takes a fifth of a backtest.
-COLLECT_AFTER = 100_000  # new objects
+COLLECT_AFTER = 500_000  # new objects, which is more than a fresh image of 5,000 markets brings
 REFUSALS_WAIT = timedelta(seconds=10)  # for a commit, if no bet brings one sooner
 
 

@@ -15,7 +15,7 @@ SOUND_OVERROUND = (0.99, 1.25)
 
 
 def is_price(odds: object) -> bool:
-    return isinstance(odds, int | float) and 1 < odds < inf
+    return isinstance(odds, (float, int)) and 1 < odds < inf
 
 
 def overround(odds: Odds) -> float:

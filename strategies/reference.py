@@ -24,7 +24,7 @@ WIDEST_SPREAD = 0.04  # in probability. An exchange with more between back and l
 WIDEST_BACKS = 1.05  # the same for an overround, where only its back prices are known
 
 
-Viewed = dict[str, tuple[Odds, Probabilities | None]]  # by book: a quote's own back prices, and its view
+Viewed = dict[str, tuple[Odds, Odds | None, Probabilities | None]]  # by book: its backs and lays, and their view
 
 
 class Reference(Struct, frozen=True):
@@ -43,18 +43,20 @@ def reference(
     judged: str | None = None,
     lays: Mapping[str, Odds] | None = None,
     devig: Devig = "power",
+    known: Viewed | None = None,
 ) -> Reference | None:
     """From the first source with a sound price. `board` has each book's back odds on every outcome of one market.
 
     The book being `judged` stays out of the consensus, which it would drag toward its own price.
     """
+    known = {} if known is None else known
     for source in sources:
         if source == CONSENSUS:
-            if agreed := consensus([view for book, view in views(board, lays, devig).items() if book != judged]):
+            if agreed := consensus([view for book, view in views(board, lays, devig, known).items() if book != judged]):
                 return Reference(source, agreed)
             continue
         for book in books_behind(source):
-            if book in board and (view := _view(book, board, lays, devig)):
+            if book in board and (view := _view(book, board[book], lays, devig, known)):
                 return Reference(source if source == EXCHANGE else book, view)
     return None
 
@@ -72,24 +74,29 @@ def views(
     """
     found, known = {}, {} if known is None else known
     for book, backs in board.items():
-        if book not in without:
-            if (last := known.get(book)) is None or last[0] is not backs or (lays and book in lays):
-                last = known[book] = backs, _view(book, board, lays, devig)
-            if last[1]:
-                found[book] = last[1]
+        if book not in without and (view := _view(book, backs, lays, devig, known)):
+            found[book] = view
     return found
 
 
-def _view(book: str, board: Mapping[str, Odds], lays: Mapping[str, Odds] | None, devig: Devig) -> Probabilities | None:
-    backs = board[book]
+def _view(book: str, backs: Odds, lays: Mapping[str, Odds] | None, devig: Devig, known: Viewed) -> Probabilities | None:
+    own = lays.get(book) if lays else None
+    if (last := known.get(book)) is None or last[0] is not backs or last[1] is not own:
+        last = known[book] = backs, own, _fair_prices(book, backs, own, devig)
+    return last[2]
+
+
+def _fair_prices(book: str, backs: Odds, lays: Odds | None, devig: Devig) -> Probabilities | None:
     if not is_sound(backs):
         return None
-    if lays and book in lays and len(lays[book]) == len(backs):
-        spreads = {outcome: 1 / price - 1 / lays[book][outcome] for outcome, price in backs.items()}
-        if not all(0 <= spread <= WIDEST_SPREAD for spread in spreads.values()):
+    if not lays or len(lays) != len(backs):
+        return None if book in EXCHANGES and overround(backs) > WIDEST_BACKS else DEVIG[devig](backs)
+    middles = {}
+    for outcome, price in backs.items():
+        if not 0 <= (spread := 1 / price - 1 / lays[outcome]) <= WIDEST_SPREAD:
             return None
-        return normalise({outcome: 1 / price - spreads[outcome] / 2 for outcome, price in backs.items()})
-    return None if book in EXCHANGES and overround(backs) > WIDEST_BACKS else DEVIG[devig](backs)
+        middles[outcome] = 1 / price - spread / 2
+    return normalise(middles)
 
 
 def consensus(views: list[Probabilities]) -> Probabilities | None:

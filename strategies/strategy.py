@@ -1,7 +1,7 @@
 """What a strategy is given, and what it answers. Staking and risk are not its business."""
 
 from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
@@ -13,6 +13,8 @@ from strategies.prices import Odds, is_sound
 from strategies.quotes import Quotes
 from strategies.reference import CONSENSUS, Reference, Viewed, reference, views
 from strategies.rules import Rules
+
+MINUTE = timedelta(minutes=1)
 
 
 class Offer(Struct, frozen=True):
@@ -77,6 +79,11 @@ class Opportunity(Struct):
     _references: dict[str | None, Reference | None] = {}
     _fair: dict[str | None, Fair] = {}
     _nets: dict[Side, dict[str, Odds]] = {}
+    _sound: dict[str, bool] = {}  # by book
+
+    @property
+    def minutes_to_start(self) -> int:
+        return (self.fixture.starts_at - self.at) // MINUTE
 
     @property
     def sides(self) -> tuple[Side, ...]:
@@ -93,14 +100,16 @@ class Opportunity(Struct):
         nets = self._nets.get(side) or self._net_prices(side)
         for net, book in sorted([(-own[selection], book) for book, own in nets.items() if selection in own]):
             quotes = self.open[book]
-            if is_sound(quotes.books[book]) and (odds := quotes.price(book, selection, side)):
+            if book not in self._sound:
+                self._sound[book] = is_sound(quotes.books[book])
+            if self._sound[book] and (odds := quotes.price(book, selection, side)):
                 yield Offer(book, selection, side, odds, -net)
 
     def reference(self, judged: str) -> Reference | None:
         """The market's own view, by which to judge a price at the book `judged`."""
         known = self._references
         if None not in known and judged not in known:
-            found = reference(self.board, self.rules.references, judged, self.lays, self.rules.devig)
+            found = reference(self.board, self.rules.references, judged, self.lays, self.rules.devig, self.viewed)
             known[None if found and found.source != CONSENSUS else judged] = found
         return known[judged] if judged in known else known[None]
 
@@ -115,8 +124,7 @@ class Opportunity(Struct):
             key, blend = judged if found.source == CONSENSUS else None, blended(found, forecast, self.blends)
         else:  # each book has its own weight in a blend, so none need be left out
             whole, others = self.reference("") or found, views(self.board, self.lays, self.rules.devig, self.viewed)
-            hours = (self.fixture.starts_at - self.at).total_seconds() / 3600
-            key, blend = None, blended(whole, forecast, self.blends, others, hours)
+            key, blend = None, blended(whole, forecast, self.blends, others, self.minutes_to_start / 60)
         self._fair[key] = Fair(*blend)
         return self._fair[key]
 
@@ -136,4 +144,4 @@ class Strategy(Struct, frozen=True):
 
     choose: Callable[[Opportunity], list[Signal] | Pass]
     uses_model: bool = True
-    by_prices: bool = False  # with no forecast, its answer rests on prices alone, and not on sizes or the time
+    by_prices: bool = False  # its answer rests on prices and fair prices alone, and not on sizes or the time

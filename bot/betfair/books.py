@@ -22,7 +22,7 @@ class Ladder(Struct, gc=False):
             price = max(sizes) if self.to_back else min(sizes)
             return price, sizes[price]
         levels = self.displayed or self.levels
-        return levels[min(levels)] if levels else None
+        return levels.get(0) or levels[min(levels)] if levels else None
 
 
 class Runner(Struct, gc=False):

@@ -56,6 +56,7 @@ class Listed(Wire, frozen=True):
     listing: Listing
     market: Market
     selections: dict[str, int]
+    refs: dict[str, str]  # the same as text
     traded: float
 
 
@@ -149,4 +150,5 @@ def _listed(entry: _Market, sport: str, market: Market) -> Listed | None:
         league=entry.competition.name,
     )
     selections = {names[outcome]: runner.id for outcome, runner in found.items()}
-    return Listed(listing, market, selections, entry.total_matched)
+    refs = {name: str(selection) for name, selection in selections.items()}
+    return Listed(listing, market, selections, refs, entry.total_matched)

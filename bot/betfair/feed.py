@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import islice
 
 from msgspec import structs
 
-from bot.betfair.books import Books
+from bot.betfair.books import Book, Books
 from bot.betfair.catalogue import Listed, account_currency, catalogue, funds, is_delayed, to_the_pound
 from bot.betfair.listings import BETFAIR, offers
 from bot.betfair.messages import Clocks, Message, moment
@@ -18,6 +19,7 @@ from bot.feeds.live.reports import Prices
 DATA = {"fields": ["EX_BEST_OFFERS_DISP", "EX_MARKET_DEF"], "ladderLevels": 1}
 DELAY = timedelta(seconds=180)  # the most that a delayed key's prices are late by
 DELAYED_FROM_MS = 1000  # of conflation, which we never ask for
+CONFIRM_EVERY = timedelta(milliseconds=1)  # one more of the markets that a new image has left as they were
 
 
 class MarketFeed:
@@ -32,6 +34,7 @@ class MarketFeed:
         self._rate = 1.0
         self._listed: dict[str, Listed] = {}
         self._books = Books()
+        self._before: dict[str, Book] = {}  # the books that the coming image replaces
         self._clocks = Clocks()
         self._open: dict[str, int] = {}  # the version of each market that takes bets
         self._shut: dict[str, object] = {}  # what was last said of each that takes none
@@ -79,7 +82,8 @@ class MarketFeed:
         self._rate = await to_the_pound(self._session, self._currency)
         listed = await catalogue(self._session, line.sports, line.now())
         if changed := listed.keys() != self._listed.keys():
-            gone = [self._prices(market_id, line, trusted=False) for market_id in self._open.keys() - listed.keys()]
+            now = line.now()
+            gone = [self._prices(market_id, now, trusted=False) for market_id in self._open.keys() - listed.keys()]
             self._listed, self._shut = listed, {}
             self._clocks.forget()
             if gone:
@@ -96,28 +100,42 @@ class MarketFeed:
 
     def _subscribe(self, stream: Stream) -> None:
         if not self._clocks.reached:  # only an image can say what has happened since
+            self._before = {market_id: self._books[market_id] for market_id in self._open.keys() & self._books.keys()}
             self._books.clear()
         markets = {"marketIds": list(self._listed)}
         stream.subscribe("marketSubscription", self._clocks, marketFilter=markets, marketDataFilter=DATA)
 
     async def _follow(self, line: Line, stream: Stream) -> None:
-        """A heartbeat confirms no price. Segments are sent on together, once the last has come."""
+        """A heartbeat confirms no price. Segments are sent on together, once the last has come.
+
+        Each change of the list brings an image of every market. Those that it only confirms follow a few at a time,
+        since thousands at once would hold up the news.
+        """
         changed: set[str] = set()
+        confirmed: set[str] = set()
         trusted = False
         while True:
             message = await self._next(stream)
             line.alive()
-            changed.update(book.id for book in self._books.follow(message))
+            for book in self._books.follow(message):
+                if book != self._before.pop(book.id, None):
+                    changed.add(book.id)
             self._clocks.note(message)
             if message.conflate_ms is not None:
                 self._conflated = message.conflate_ms >= DELAYED_FROM_MS
             line.health.note = "delayed prices" if self._delayed_key or self._conflated else ""
             if message.segment_type in ("SEG_START", "SEG"):
                 continue
-            self._published = moment(message.pt) if message.pt else self._published
+            last, self._published = self._published, moment(message.pt) if message.pt else self._published
             was_trusted, trusted = trusted, message.status is None
-            if trusted != was_trusted or message.ct == "SUB_IMAGE":
+            if trusted != was_trusted:
                 changed.update(self._books, self._open)
+            elif message.ct == "SUB_IMAGE":
+                changed.update(self._open.keys() - self._books.keys())
+                confirmed, self._before = set(self._books), {}
+            elif confirmed and last and self._published:
+                changed.update(islice(confirmed, max((self._published - last) // CONFIRM_EVERY, 1)))
+            confirmed -= changed
             await self._send(line, changed, trusted)
             line.caught_up.set()
             changed.clear()
@@ -131,9 +149,9 @@ class MarketFeed:
 
     async def _send(self, line: Line, market_ids: Iterable[str], trusted: bool) -> None:
         """A market is reported shut once, however much its book then moves."""
-        reports = []
+        reports, now = [], line.now()
         for market_id in sorted(self._listed.keys() & market_ids):
-            prices = self._prices(market_id, line, trusted)
+            prices = self._prices(market_id, now, trusted)
             if prices.books:
                 self._shut.pop(market_id, None)
             elif self._shut.get(market_id) == (state := (prices.listing, prices.in_play)):
@@ -144,18 +162,19 @@ class MarketFeed:
         if reports:
             await line.send(*reports)
 
-    def _prices(self, market_id: str, line: Line, trusted: bool) -> Prices:
-        listed, book, now = self._listed[market_id], self._books.get(market_id), line.now()
+    def _prices(self, market_id: str, now: datetime, trusted: bool) -> Prices:
+        listed, book = self._listed[market_id], self._books.get(market_id)
         definition = book.definition if book else None
         found = offers(book, listed.selections, self._rate) if book and trusted else None
         if found and definition:
             self._open[market_id] = definition.version
         else:
             self._open.pop(market_id, None)
-        starts_at = (definition and definition.market_time) or listed.listing.starts_at
-        confirmed_at = min(self._published or now, now)
+        listing, confirmed_at = listed.listing, min(self._published or now, now)
+        if definition and definition.market_time and definition.market_time != listing.starts_at:
+            listing = structs.replace(listing, starts_at=definition.market_time)
         return Prices(
-            listing=structs.replace(listed.listing, starts_at=starts_at),
+            listing=listing,
             confirmed_at=confirmed_at - DELAY if self._delayed_key or self._conflated else confirmed_at,
             market=listed.market.name,
             books={BETFAIR: found[0]} if found else {},
@@ -163,5 +182,5 @@ class MarketFeed:
             suspended=() if found else (BETFAIR,),
             in_play=bool(book and book.in_play),
             market_ref=market_id,
-            selection_refs={outcome: str(selection) for outcome, selection in listed.selections.items()},
+            selection_refs=listed.refs,
         )

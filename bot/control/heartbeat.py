@@ -41,7 +41,7 @@ class Vitals:
             reached=bot.engine.reached,
             real_time=bot.real_time,
             waiting_for=bot.trouble.rstrip(".") or bot.core.trader.pause or _standstill(bot.core, bot.engine.reached),
-            markets=sum(1 for _ in bot.core.markets),
+            markets=len(bot.core.markets),
             feeds=[
                 FeedHealth(name, own.state, own.heard_at, own.reason, own.note, own.rejected.total())
                 for name, own in bot.health.items()
@@ -62,5 +62,5 @@ class Heartbeat(Vitals):
 
 def _standstill(core: Core, now: datetime | None) -> str:
     """A market keeps its refusal until it is weighed again, so an old one says nothing."""
-    recent = (own for own in core.markets if own.last_look and now and now - own.last_look[0].at < STILL_TRUE)
-    return next((own.refusal for own in recent if own.refusal in STANDSTILLS), "")
+    looks = ((own.refusal, own.last_look) for own in core.markets if own.refusal in STANDSTILLS)
+    return next((refusal for refusal, look in looks if look and now and now - look[0].at < STILL_TRUE), "")

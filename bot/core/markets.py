@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from bot.core.bus import Bus
-from bot.events import Fault, Gap, Tick, at
+from bot.events import Fault, Gap, at
 from models.events import Fixture, Forecast, Market, Result
 from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
@@ -100,6 +100,9 @@ class Markets:
     def __iter__(self) -> Iterator[OpenMarket]:
         return (market for markets in self._by_match.values() for market in markets.values())
 
+    def __len__(self) -> int:
+        return sum(map(len, self._by_match.values()))
+
     def find(self, match_id: str, market: str) -> OpenMarket | None:
         markets = self._by_match.get(match_id)
         return markets.get(market) if markets else None
@@ -143,7 +146,7 @@ class Markets:
             market.quoted = dict.fromkeys(quotes.books, quotes)
             return
         for book, odds in quotes.books.items():
-            if all_usable or (_are_usable([odds], outcomes) and _is_usable_depth(quotes.depth.get(book), outcomes)):
+            if all_usable or _is_usable(odds, quotes.depth.get(book), outcomes):
                 market.take(book, quotes)
             else:
                 market.withdraw(book, quotes.happened_at)  # its last price cannot be relied on either
@@ -160,8 +163,7 @@ class Markets:
             for book, quotes in market.quoted.items():
                 market.withdraw(book, max(gap.known_at, quotes.happened_at))  # the source's clock may be ahead
 
-    def on_tick(self, tick: Tick) -> None:
-        long_ago = tick.known_at - KEPT
+    def forget(self, long_ago: datetime) -> None:
         for match_id in {market.fixture.match_id for market in self if market.fixture.starts_at < long_ago}:
             del self._by_match[match_id]
         for match_id in list(takewhile(lambda match_id: self._finished[match_id] < long_ago, self._finished)):
@@ -189,10 +191,19 @@ def _are_usable(books: Collection[Odds], outcomes: tuple[str, ...]) -> bool:
         return False
 
 
-def _is_usable_depth(depth: Depth | None, outcomes: tuple[str, ...]) -> bool:
+def _is_usable(odds: Odds, depth: Depth | None, outcomes: tuple[str, ...]) -> bool:
+    """The same for one book, and its depth."""
+    if len(odds) != len(outcomes):
+        return False
+    for outcome in outcomes:
+        if not is_price(odds.get(outcome)):
+            return False
     if depth is None:
         return True
+    for outcome, price in depth.lays.items():
+        if outcome not in odds or not is_price(price):
+            return False
     for size in (*depth.back_sizes.values(), *depth.lay_sizes.values()):
         if not isinstance(size, int) or size < 0:
             return False
-    return depth.lays.keys() <= {*outcomes} and all(map(is_price, depth.lays.values()))
+    return True

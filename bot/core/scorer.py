@@ -6,8 +6,7 @@ from datetime import datetime
 from msgspec import structs
 
 from bot.core.bus import Bus
-from bot.core.markets import KEPT
-from bot.events import Fault, ModelSwap, Snapshot, Tick, at
+from bot.events import Fault, ModelSwap, Snapshot, at
 from models.errors import UserError
 from models.events import Fixture, Forecast, Result
 from models.sport import Model, State, find_sport
@@ -44,8 +43,7 @@ class Scorer:
             ]
             self._score(moved, result.known_at)
 
-    def on_tick(self, tick: Tick) -> None:
-        long_ago = tick.known_at - KEPT
+    def forget(self, long_ago: datetime) -> None:
         self._upcoming = {key: fixture for key, fixture in self._upcoming.items() if fixture.starts_at >= long_ago}
 
     def _score(self, fixtures: Iterable[Fixture], now: datetime) -> None:

@@ -96,7 +96,7 @@ class Trader:
         for market in moved:
             if now >= market.fixture.starts_at:
                 continue
-            opportunity = self._opportunity(market, self._open_books(market, now), now)
+            opportunity = self._opportunity(market, now)
             answer = self._ask(market, opportunity)
             if isinstance(answer, Pass):
                 self._refuse(market, opportunity, answer.reason, answer.nearest)
@@ -112,8 +112,9 @@ class Trader:
             if reason := gate(opportunity):
                 return Pass(reason)
         prices, board, books = None, opportunity.board, opportunity.open.keys()
-        if self._strategy.by_prices and opportunity.lays and not opportunity.forecast and books <= board.keys():
-            prices = board, opportunity.lays, books
+        if self._strategy.by_prices and opportunity.lays and books <= board.keys():
+            blend = opportunity.forecast and (opportunity.forecast, opportunity.blends, opportunity.minutes_to_start)
+            prices = board, opportunity.lays, books, blend
             if market.passed and market.passed[0] == prices:
                 return market.passed[1]
         answer = self._strategy.choose(opportunity) or Pass("no signal")
@@ -135,16 +136,14 @@ class Trader:
 
     def _open_books(self, market: OpenMarket, now: datetime) -> dict[str, Quotes]:
         """A file does not say how long its price lasted, so news that came after it must not be bet against it."""
-        books = self._rules.books
-        return {
-            book: quotes
-            for book, quotes in market.current.items()
-            if (not quotes.standing or quotes.happened_at == now)
-            and (not books or book in books)
-            and book not in READ_ONLY
-        }
+        books, offers = self._rules.books, {}
+        for book, quotes in market.current.items():
+            allowed = book not in READ_ONLY and (not books or book in books)
+            if allowed and (not quotes.standing or quotes.happened_at == now):
+                offers[book] = quotes
+        return offers
 
-    def _opportunity(self, market: OpenMarket, offers: dict[str, Quotes], now: datetime) -> Opportunity:
+    def _opportunity(self, market: OpenMarket, now: datetime) -> Opportunity:
         board, lays, max_age = {}, {}, self._rules.max_age_seconds
         for book, quotes in (quoted := market.current).items():
             if book not in self._unseen and (quotes.standing or not quotes.is_stale(now, max_age)):
@@ -158,7 +157,7 @@ class Trader:
             forecast=market.forecast if self._strategy.uses_model else None,
             board=board,
             lays=lays,
-            open=offers,
+            open=self._open_books(market, now),
             blends=self.blends.get(market.fixture.sport, {}),
             rules=self._rules,
             in_play=market.in_play,
@@ -200,10 +199,10 @@ class Trader:
     ) -> None:
         """Having nothing to add to a bet is no refusal."""
         market.last_look = (opportunity, nearest) if nearest else None
-        held = self._bankroll.on_match(market.fixture.match_id)
-        if held and any(bet.reserved and bet.intent.market == market.market.name for bet in held):
+        if reason == market.refusal:
             return
-        if reason != market.refusal:
+        held = self._bankroll.on_match(market.fixture.match_id)
+        if not any(bet.reserved and bet.intent.market == market.market.name for bet in held):
             market.refusal, grounds = reason, grounds_of(opportunity, nearest) if nearest else {}
             self._bus.publish(market.refuse(opportunity.at, reason, wanted=wanted, **grounds))
 

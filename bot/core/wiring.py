@@ -1,12 +1,12 @@
 """Who hears what, and in which order. The whole way from a quote to an intent can be read here."""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 
 from bot.core.bookkeeper import Bookkeeper
 from bot.core.bus import Bus
 from bot.core.commands import Command
-from bot.core.markets import Markets
+from bot.core.markets import KEPT, Markets
 from bot.core.scorer import Scorer
 from bot.core.trader import Trader
 from bot.events import Gap, Halt, ModelSwap, Pause, Snapshot, Tick
@@ -34,6 +34,7 @@ class Core:
         self.scorer = scorer = scoring(bus)
         self.trader = trader = Trader(bus, markets, bankroll, rules, since)
         self.bookkeeper = bookkeeper = Bookkeeper(bus, markets, bankroll, rules)
+        self._day: date | None = None
 
         bus.subscribe(Snapshot, scorer.on_snapshot)
 
@@ -61,8 +62,7 @@ class Core:
 
         bus.subscribe(Tick, bookkeeper.on_time)
         bus.subscribe(Tick, trader.on_tick)
-        bus.subscribe(Tick, markets.on_tick)
-        bus.subscribe(Tick, scorer.on_tick)
+        bus.subscribe(Tick, self._forget)
 
         bus.subscribe(Result, bookkeeper.on_result)  # first, while the closing prices are still there
         bus.subscribe(Result, markets.on_result)
@@ -74,3 +74,10 @@ class Core:
         bus.subscribe(Intent, bookkeeper.on_money)
         bus.subscribe(Fill, bookkeeper.on_fill)
         bus.subscribe(Settlement, bookkeeper.on_settlement)
+
+    def _forget(self, tick: Tick) -> None:
+        """Once a day, since it looks at every match."""
+        if tick.known_at.date() != self._day:
+            self._day = tick.known_at.date()
+            self.markets.forget(tick.known_at - KEPT)
+            self.scorer.forget(tick.known_at - KEPT)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from models.history import History
 
 ACTIVE = timedelta(days=3 * 365)  # a namesake who has not played in this time is no candidate
+
+_core = lru_cache(maxsize=2**15)(core)  # each new listing is compared with dozens of matches
 
 
 class Meeting(NamedTuple):
@@ -73,7 +75,7 @@ class Known:
         """By spelling alone, for when the history knows only one of the two names, or neither."""
         if is_tennis(self.sport):
             return bool(Names({"": called}).fits(name) or Names({"": name}).fits(called))
-        pairs = [(core(name), core(own)) for own in self._spelt(competitor, called)]
+        pairs = [(_core(name), _core(own)) for own in self._spelt(competitor, called)]
         ways = {how for one, other in pairs for how in (fit(one, other), fit(other, one)) if how is not None}
         return bool(ways if in_part else ways - {Fit.PART})
 

@@ -1,6 +1,7 @@
 """What each service calls a soccer league."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from bot.history.names import plain
@@ -50,14 +51,16 @@ _NO_LEAGUE = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def division_of(league: str) -> str:
     return _BY_NAME.get(plain(league).replace("sky bet ", "")) or from_code(league).division
 
 
-def squads(*names: str) -> set[str]:
+@lru_cache(maxsize=2**14)
+def squads(*names: str) -> frozenset[str]:
     """Which of a club's other sides these names of teams and leagues speak of. None, for the first team."""
     said = " ".join(map(plain, names))
-    return {squad for squad, marks in _SQUADS.items() if marks.search(said)}
+    return frozenset(squad for squad, marks in _SQUADS.items() if marks.search(said))
 
 
 def is_cup_or_friendly(league: str) -> bool:

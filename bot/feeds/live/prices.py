@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Set
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import TypeVar
 
 from bot.feeds.live.matches import markets_of
@@ -23,40 +24,41 @@ def quotes_of(
     match, outcomes = link.match, {**link.sides, DRAW: DRAW}
     if prices.confirmed_at > now + CLOCK_SLACK:  # it would stay fresh until then, however often it was sent again
         raise Nonsense("prices dated in the future")
-    markets = [own for own in markets_of(match.sport) if prices.market in ("", own.name)]
-    if not markets:
+    if not (markets := _markets(match.sport, prices.market)):
         raise Nonsense("unknown market")
-    boards: dict[str, dict[str, dict[str, float]]] = {own.name: {} for own in markets}
-    suspended = [book for book in prices.suspended if book not in left_out]
+    boards: dict[str, tuple[dict[str, dict[str, float]], dict[str, Depth]]] = {}
+    suspended = prices.suspended and tuple(book for book in prices.suspended if book not in left_out)
     for book, offered in prices.books.items():
         if book in left_out:
             continue
         odds = _renamed(offered, outcomes)
-        market = next((own.name for own in markets if odds.keys() == {*own.outcomes}), None)
+        market = markets.get(frozenset(odds))
         if market and len(odds) == len(offered) and all(map(is_price, odds.values())):
-            boards[market][book] = odds
+            books, depth = boards.setdefault(market, ({}, {}))
+            books[book] = odds
+            if deep := prices.depth.get(book):
+                sizes = _renamed(deep.back_sizes, outcomes), _renamed(deep.lay_sizes, outcomes)
+                depth[book] = Depth(_renamed(deep.lays, outcomes), *sizes)
         else:
             reject("bad price" if market else "wrong outcomes", f"{book}: {offered}")
-            suspended.append(book)
-    depth = {
-        book: Depth(*(_renamed(own, outcomes) for own in (deep.lays, deep.back_sizes, deep.lay_sizes)))  # type: ignore[arg-type]
-        for book, deep in prices.depth.items()
-    }
-    return [
-        Quotes(
-            happened_at=min(prices.confirmed_at, now),
-            known_at=now,
-            source=source,
-            match_id=match.id,
-            market=market,
-            books=books,
-            depth={book: depth[book] for book in books if book in depth},
-            suspended=tuple(suspended),
-            in_play=match.in_play,
-        )
-        for market, books in boards.items()
-        if books or suspended or prices.in_play
-    ]
+            suspended += (book,)
+    found = []
+    for market in markets.values():
+        if market in boards or suspended or prices.in_play:
+            books, depth = boards.get(market) or ({}, {})
+            quotes = Quotes(
+                happened_at=min(prices.confirmed_at, now),
+                known_at=now,
+                source=source,
+                match_id=match.id,
+                market=market,
+                books=books,
+                depth=depth,
+                suspended=suspended,
+                in_play=match.in_play,
+            )
+            found.append(quotes)
+    return found
 
 
 def place_key(source: str, market: str, outcome: str) -> str:
@@ -65,13 +67,19 @@ def place_key(source: str, market: str, outcome: str) -> str:
 
 def places_of(source: str, prices: Prices, link: Link) -> dict[str, Place]:
     refs = _renamed(prices.selection_refs, {**link.sides, DRAW: DRAW})
-    return {
-        place_key(source, market.name, outcome): Place(prices.market_ref, ref)
-        for market in markets_of(link.match.sport)
-        if prices.market in ("", market.name) and refs.keys() == {*market.outcomes}
-        for outcome, ref in refs.items()
-    }
+    market = _markets(link.match.sport, prices.market).get(frozenset(refs))
+    return {place_key(source, market, own): Place(prices.market_ref, ref) for own, ref in refs.items() if market}
+
+
+@lru_cache
+def _markets(sport: str, named: str) -> dict[frozenset[str], str]:
+    """The names of those that a source may mean, by their outcomes."""
+    return {frozenset(own.outcomes): own.name for own in markets_of(sport) if named in ("", own.name)}
 
 
 def _renamed(by_name: Mapping[str, Figure], outcomes: Mapping[str, str]) -> dict[str, Figure]:
-    return {outcomes[name]: figure for name, figure in by_name.items() if name in outcomes}
+    renamed = {}  # a comprehension takes half as long again, four times on every tick
+    for name, figure in by_name.items():
+        if name in outcomes:
+            renamed[outcomes[name]] = figure
+    return renamed

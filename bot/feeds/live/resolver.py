@@ -68,7 +68,7 @@ class Resolver:
 
     def linked(self, source: str, report: Report) -> Link | None:
         """At once, if the source has sent this listing before and has not moved the match since."""
-        listing, link = listing_of(report), self._links.get(_sighting(source, report))
+        link = self._links.get(_sighting(source, report, listing := listing_of(report)))
         return link if link and (listing.rough or link.match.starts.get(source) == listing.starts_at) else None
 
     def link(self, source: str, report: Report, now: datetime) -> Link | None:
@@ -77,7 +77,7 @@ class Resolver:
         if (sport := self._sport(listing)) is None or (link := self._search(sport, source, report, now)) is None:
             return None
         self._take_in(source, listing, link)
-        self._links[_sighting(source, report)] = link
+        self._links[_sighting(source, report, listing)] = link
         return link
 
     def ambiguity(self, listing: Listing) -> str:
@@ -330,8 +330,7 @@ def _is_same_tie(match: Match, same_host: bool, league: str) -> bool:
     return same_host and division_of(league) in map(division_of, match.leagues)
 
 
-def _sighting(source: str, report: Report) -> tuple[object, ...]:
-    listing = listing_of(report)
+def _sighting(source: str, report: Report, listing: Listing) -> tuple[object, ...]:
     return source, type(report), listing.sport, listing.key, listing.home, listing.away, listing.starts_at
 
 

@@ -35,6 +35,7 @@ class Translator:
         self._announced: dict[str, Fixture] = {}
         self._doubts: dict[str, str] = {}  # by match, for all of its prices
         self._closing: dict[str, dict[str, Quotes]] = {}  # by match and book
+        self._refs: dict[str, object] = {}  # by match: a venue's ids as they last came, which is with every tick
         self._alerted: set[str] = set()
         self._live_rated: set[tuple[str, str]] = set()  # sports and divisions whose ratings have a live result
         self._unplaced: dict[tuple[str, str, str], Prices] = {}  # rough prices, until their match is listed
@@ -101,7 +102,7 @@ class Translator:
             if rated := self._is_rated(match, fixture):
                 self._live_rated.add((match.sport, division(fixture)))
             found += results_of(match, fixture, rated, now)
-            for notes in (self._announced, self._doubts, self._closing):
+            for notes in (self._announced, self._doubts, self._closing, self._refs):
                 notes.pop(match.id, None)
         return found
 
@@ -161,16 +162,23 @@ class Translator:
             match.in_play |= prices.in_play
             match.offered |= bool(prices.books)
             self.resolver.touch(match)
-        if prices.selection_refs and not (places := places_of(source, prices, link)).items() <= match.places.items():
-            match.places |= places
-            self.resolver.touch(match)
+        if prices.selection_refs:
+            self._note_places(source, prices, link)
         if not match.offered:
             return []
         quotes = quotes_of(source, prices, link, now, reject, self._direct - {source})
-        if quotes and not match.in_play and match.starts_at - CLOSING <= quotes[0].happened_at <= match.starts_at:
-            main = [own for own in quotes if own.market == markets_of(match.sport)[0].name]
-            self._closing.setdefault(match.id, {}).update({book: own for own in main for book in own.books})
+        closing = quotes and not match.in_play and match.starts_at - CLOSING <= quotes[0].happened_at <= match.starts_at
+        if closing and (first := quotes[0]).market == markets_of(match.sport)[0].name:
+            self._closing.setdefault(match.id, {}).update(dict.fromkeys(first.books, first))
         return quotes
+
+    def _note_places(self, source: str, prices: Prices, link: Link) -> None:
+        match, refs = link.match, (source, prices.market, prices.market_ref, prices.selection_refs, link.sides)
+        if self._refs.get(match.id) != refs:
+            self._refs[match.id] = refs
+            if not (places := places_of(source, prices, link)).items() <= match.places.items():
+                match.places |= places
+                self.resolver.touch(match)
 
     def _place_waiting(self, now: datetime, faults: list[Event]) -> list[Quotes]:
         waiting, self._unplaced, self._listed = self._unplaced, {}, len(self.resolver.matches)

@@ -2,6 +2,7 @@ import random
 
 from msgspec import structs
 
+from strategies.blend import Blend, Weights, blend_key
 from strategies.catalogue import STRATEGIES
 from strategies.quotes import Depth
 from tests.builders import Desk, fixture, forecast, live
@@ -19,6 +20,17 @@ def ticks(seed):
         yield live(when=when, depth={"betfair": depth}, betfair=(back, 1.96))
         if number == 120:
             yield forecast(0.6, 0.4, when=when)
+
+
+def test_a_pass_is_made_again_as_the_blend_moves_with_the_time_to_the_start():
+    desk = Desk(fixture(), strategy="value")
+    near, far = Weights(model=1.0), Weights(hours=10)
+    desk.core.trader.blends[fixture().sport] = {blend_key("match", "pinnacle"): Blend((near, far))}
+    same = {"depth": {"betfair": Depth({"a": 2.02, "b": 2.02})}, "betfair": (2.0, 2.0)}
+    desk.see(forecast(0.58, 0.42), live(when=1, **same))
+    assert not desk.orders
+    desk.see(live(when=14, **same))
+    assert [order.selection for order in desk.orders][:1] == ["a"]
 
 
 def test_a_pass_that_is_kept_is_the_one_that_would_be_made_again(monkeypatch):
