@@ -116,6 +116,14 @@ class Engine:
         finally:
             gc.set_threshold(*thresholds)
 
+    async def turn_page(self, journal: Journal, now: datetime) -> None:
+        """Goes on in a new file, which opens with a recap. Its replay will start a new core, and must decide alike."""
+        self._journal = journal
+        self._core.turn_page()
+        if self._stop:
+            await self._obey(self._stop, now)
+        await self.see(Tick(**at(now)))
+
     async def commit(self) -> None:
         await self._ledger.commit(self._reached)
         self._commit_by = None

@@ -25,7 +25,7 @@ NAME, FORMAT = b"fairline journal ", 1
 MAGIC = NAME + b"%d\n" % FORMAT
 HEAD = struct.Struct("<iiI")  # the body's length, its complement (so damage is not taken for a torn end), CRC-32
 PLAIN = b"\x92"  # how a MessagePack pair begins, which a zlib stream cannot
-COMPRESS_FROM = 4096
+COMPRESS_FROM = 1024  # bytes: a coupon of three markets
 MAX_FRAME = 2**30
 FILES_PER_BUDGET = 4
 
@@ -51,13 +51,17 @@ class Journal:
         return self._room <= 0
 
     def write(self, event: Event) -> None:
-        body = msgspec.msgpack.encode((type(event).__name__, event))
-        if len(body) >= COMPRESS_FROM:
-            body = zlib.compress(body, level=1)
-        self._file.write(HEAD.pack(len(body), ~len(body), zlib.crc32(body)) + body)
+        written = self._file.write(_frame(event))
         self._file.flush()
         if event.known_at > self._since:  # or catching up could fill every file before play moved on
-            self._room -= len(body)
+            self._room -= written
+
+
+def _frame(event: Event) -> bytes:
+    body = msgspec.msgpack.encode((type(event).__name__, event))
+    if len(body) >= COMPRESS_FROM:
+        body = zlib.compress(body, level=1)
+    return HEAD.pack(len(body), ~len(body), zlib.crc32(body)) + body
 
 
 def journal_folder(home: Path, mode: str = "paper") -> Path:
@@ -86,9 +90,7 @@ def write_whole(path: Path, opening: Opening, events: Iterable[Event]) -> None:
     """Or not at all: a file with only part of the ledger so far would replay to a wrong bankroll."""
     with replacing(path) as draft, draft.open("wb") as file:
         file.write(MAGIC)
-        journal = Journal(file, 0, opening.known_at)
-        for event in (opening, *events):
-            journal.write(event)
+        file.writelines(map(_frame, (opening, *events)))
 
 
 def read_journal(path: Path) -> tuple[Opening, Iterator[Event]]:

@@ -35,7 +35,7 @@ class Bookkeeper:
         self._obeying = False  # while a user's command is carried out
         self._held: dict[str, tuple[list[Result], Closes]] = {}  # by match
         self._overdue: set[str] = set()
-        self._next_round: datetime | None = None
+        self.next_round: datetime | None = None
 
     @property
     def held(self) -> list[Result]:
@@ -82,10 +82,10 @@ class Bookkeeper:
 
     def on_time(self, event: Event) -> None:
         """Any event tells the time, which is all that a postponed or an overdue bet is waiting for."""
-        now, due = event.known_at, self._next_round
+        now, due = event.known_at, self.next_round
         if due and now < due:
             return
-        self._next_round = now + ROUNDS
+        self.next_round = now + ROUNDS
         for bet in [bet for bet in self._bankroll.open.values() if bet.intent.starts_at < now]:
             intent = bet.intent
             if self._void_if_postponed(bet, now) or intent.ref in self._overdue:

@@ -77,10 +77,13 @@ class OpenMarket(Struct):
 
     def recap(self) -> Iterator[Quotes]:
         """What would bring a new market to this state. None of it is news, so each keeps its old times."""
-        about: dict[str, Any] = {"match_id": self.fixture.match_id, "market": self.market.name, "books": {}}
         for book, quotes in self.quoted.items():
             depth = {book: quotes.depth[book]} if book in quotes.depth else {}
-            yield structs.replace(quotes, books={book: quotes.books[book]}, depth=depth, suspended=())
+            own = structs.replace(quotes, books={book: quotes.books[book]}, depth=depth, suspended=())
+            if book in self.unmoved_since:
+                yield structs.replace(own, known_at=self.unmoved_since[book])
+            yield own
+        about: dict[str, Any] = {"match_id": self.fixture.match_id, "market": self.market.name, "books": {}}
         known = self.fixture.known_at - timedelta(microseconds=1)
         for book, moment in self.withdrawn_at.items():
             moment = min(moment, self.fixture.starts_at)

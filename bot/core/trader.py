@@ -60,6 +60,11 @@ class Trader:
         else:
             self._decide([market for market in self._markets if market.refusal in self._pauses], pause.known_at)
 
+    def forget_pauses(self) -> None:
+        for market in self._markets if self._pauses else ():
+            if market.refusal in self._pauses:
+                market.refusal = ""
+
     def on_tick(self, tick: Tick) -> None:
         self._watch_sources(tick.known_at)
 

@@ -75,6 +75,11 @@ class Core:
         bus.subscribe(Fill, bookkeeper.on_fill)
         bus.subscribe(Settlement, bookkeeper.on_settlement)
 
+    def turn_page(self) -> None:
+        """Forgets what a recap cannot tell a new core, and which could lead to a bet or a settlement."""
+        self.trader.forget_pauses()
+        self.bookkeeper.next_round = None
+
     def _forget(self, tick: Tick) -> None:
         """Once a day, since it looks at every match."""
         if tick.known_at.date() != self._day:

@@ -1,12 +1,13 @@
-"""Trading on live feeds, in any mode. The feeds and the venue stay up while one core and journal follow another."""
+"""Trading on live feeds, in any mode. The core, the feeds and the venue stay up while one journal follows another."""
 
 import asyncio
 import gc
 from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import AbstractContextManager, ExitStack, aclosing
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from bot.engine import Engine
 from bot.events import Entry, Gap, ModelSwap, Pause, Snapshot, Tick, at
 from bot.feeds.live.adapter import Health
 from bot.feeds.playback import Feed
-from bot.journal import Opening, journal_folder, new_journal, write_whole
+from bot.journal import Journal, Opening, journal_folder, new_journal, write_whole
 from bot.kill_switch import stop_in_force
 from bot.ledger.ledger import Ledger, find_ledger, open_ledger
 from bot.ledger.statement import Statement, statement
@@ -35,7 +36,7 @@ from bot.venues.paper import LivePaperVenue
 from bot.venues.venue import Venue
 from models.errors import UserError
 from models.events import Event, Result
-from strategies.events import Fill, Intent
+from strategies.events import Fill, Intent, MoneyEvent
 
 TICK = 1.0  # seconds
 KEEP_EVERY = 60.0  # seconds between savings of the open bets' last prices, which may be their closing ones
@@ -170,39 +171,45 @@ class LiveRun:
         return Opening(**at(self._inbox.reached), config=self._config, sports=self._sources.sports, booked=booked)
 
     async def _work(self, ledger: Ledger) -> None:
+        config, past, halted = self._config, await ledger.events(), partial(stop_in_force, self._home)
         self._inbox.reached = since = self._inbox.reached + INSTANT
-        pause = Pause(**at(since), reason=self._dealer.pause if self._dealer else "")
-        known: Iterable[Event] = (pause, *recap.dated(recap.fetch(self._kept), since), Gap(**at(since)))
-        while not await self._fill_a_journal(ledger, known):
-            self._inbox.reached = since = self._inbox.reached + INSTANT
-            known = recap.whole(self._core, list(self._models.values()), since)
+        core = Core(config.betting, config.zone, past, since)
+        with ExitStack() as file:
+            journal = file.enter_context(self._new_journal(past))
+            engine = Engine(core, ledger, self._venue(core), self._clock, journal, halted, self._inbox)
+            await self._start(core, engine, ledger)
+            async with taking_commands(self._home, core.bus, engine, ledger):
+                while not await engine.work(config.opening_deposit(since)):  # the journal is full
+                    await engine.commit()
+                    file.close()
+                    past = await ledger.events()
+                    self._inbox.reached = now = self._inbox.reached + INSTANT
+                    known = recap.whole(core, self._models.values(), now)
+                    await engine.turn_page(file.enter_context(self._new_journal(past, known)), now)
+            if config.mode == "paper":  # nobody will see whether their prices last
+                for intent in [bet.intent for bet in core.bankroll.open.values() if bet.pending]:
+                    last = at(self._inbox.reached)
+                    await engine.see(Fill(**last, ref=intent.ref, matched=0, odds=intent.odds, note=STOPPING))
+            await engine.commit()
         await self._save()
 
-    async def _fill_a_journal(self, ledger: Ledger, known: Iterable[Event]) -> bool:
-        """True once there is nothing more to see. A replay starts each file with a new core, and so does this."""
-        config, since, past = self._config, self._inbox.reached, await ledger.events()
-        core, folder = Core(config.betting, config.zone, past, since), journal_folder(self._home, config.mode)
-        with new_journal(folder, config.journal_bytes, self._opening(len(past)), past) as journal:
-            halted = partial(stop_in_force, self._home)
-            engine = Engine(core, ledger, self._venue(core), self._clock, journal, halted, self._inbox)
-            self._follow(core)
-            self._watch(core)
-            self._staff.follow(core, engine, ledger)
-            for event in known:
-                await engine.see(event)
-            self._core = core
-            engine.committed.append(self._sources.committed)
-            await engine.reconcile()
-            await self._downtime.end(engine)
-            gc.collect()  # the old core, at a moment when nothing is waiting on a decision
-            async with taking_commands(self._home, core.bus, engine, ledger):
-                ended = await engine.work(config.opening_deposit(since))
-            if ended and config.mode == "paper":  # nobody will see whether their prices last
-                for intent in [bet.intent for bet in core.bankroll.open.values() if bet.pending]:
-                    now = at(self._inbox.reached)
-                    await engine.see(Fill(**now, ref=intent.ref, matched=0, odds=intent.odds, note=STOPPING))
-            await engine.commit()
-        return ended
+    def _new_journal(self, past: list[MoneyEvent], known: Iterable[Event] = ()) -> AbstractContextManager[Journal]:
+        folder = journal_folder(self._home, self._config.mode)
+        return new_journal(folder, self._config.journal_bytes, self._opening(len(past)), chain(past, known))
+
+    async def _start(self, core: Core, engine: Engine, ledger: Ledger) -> None:
+        since = self._inbox.reached
+        self._follow(core)
+        self._watch(core)
+        self._staff.follow(core, engine, ledger)
+        pause = Pause(**at(since), reason=self._dealer.pause if self._dealer else "")
+        for event in (pause, *recap.dated(recap.fetch(self._kept), since), Gap(**at(since))):
+            await engine.see(event)
+        self._core = core
+        engine.committed.append(self._sources.committed)
+        await engine.reconcile()
+        await self._downtime.end(engine)
+        gc.collect()  # any old core, at a moment when nothing is waiting on a decision
 
     def _venue(self, core: Core) -> Venue:
         if self._dealer:

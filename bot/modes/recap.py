@@ -1,4 +1,4 @@
-"""What a new core must be told to carry on from an old one, at a new journal or after a restart."""
+"""What a new core must be told to carry on from an old one, in the replay of a later journal or after a restart."""
 
 from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
@@ -11,7 +11,8 @@ from bot.core.wiring import Core
 from bot.events import ModelSwap, Pause, Snapshot, at
 from bot.journal import read_journal
 from models.errors import UserError
-from models.events import Event, Fixture
+from models.events import Event
+from strategies.quotes import Quotes
 
 log = structlog.get_logger()
 
@@ -21,17 +22,18 @@ def whole(core: Core, models: Iterable[ModelSwap], since: datetime) -> Iterator[
     yield Pause(**at(since), reason=core.trader.pause)
     yield from (Snapshot(**at(since), sport=sport, state=state.save()) for sport, state in core.scorer.states.items())
     yield from (structs.replace(event, known_at=since) for event in (*models, *core.bookkeeper.held))
-    yield from dated(markets(core), since)
+    yield from dated(markets(core, forecasts=True), since)
 
 
-def markets(core: Core, matches: Container[str] | None = None) -> list[Event]:
+def markets(core: Core, matches: Container[str] | None = None, forecasts: bool = False) -> list[Event]:
     chosen = [market for market in core.markets if matches is None or market.fixture.match_id in matches]
     fixtures = {market.fixture.match_id: market.fixture for market in chosen}
-    return [*fixtures.values(), *(quotes for market in chosen for quotes in market.recap())]
+    made = [market.forecast for market in chosen if forecasts and market.forecast]
+    return [*fixtures.values(), *made, *(quotes for market in chosen for quotes in market.recap())]
 
 
 def dated(events: Iterable[Event], since: datetime) -> Iterator[Event]:
-    return (structs.replace(event, known_at=since) if isinstance(event, Fixture) else event for event in events)
+    return (event if isinstance(event, Quotes) else structs.replace(event, known_at=since) for event in events)
 
 
 def fetch(path: Path) -> list[Event]:

@@ -35,7 +35,7 @@ async def _nothing() -> None:
 
 @dataclass
 class Bot:
-    """What a service can see and do. `core` and `engine` are replaced with each journal, so do not keep them."""
+    """What a service can see and do. `core` and `engine` can be replaced, as after an outage, so do not keep them."""
 
     home: Path
     config: Config

@@ -123,6 +123,7 @@ class LiveFeeds:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
             self._note_deliveries()
+            self._resolver.close()
 
     def _begin(self, awaited: Iterable[Intent]) -> None:
         """Each stream feeds a new core, which has seen no fixture."""

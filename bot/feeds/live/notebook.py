@@ -3,7 +3,7 @@
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -20,10 +20,14 @@ Note = TypeVar("Note")
 
 
 class Notebook(Generic[Note]):
-    """Notes of one `kind`, by key. A write is on disk when it returns."""
+    """Notes of one `kind`, by key. A write is on disk when it returns.
 
-    def __init__(self, home: Path, kind: type[Note]) -> None:
-        self._path, self._kind = home / NOTEBOOK_FILE, kind
+    A `busy` one stays open from a write until `close`. That leaves one wait for the disk, in which no quote is weighed.
+    """
+
+    def __init__(self, home: Path, kind: type[Note], busy: bool = False) -> None:
+        self._path, self._kind, self._busy = home / NOTEBOOK_FILE, kind, busy
+        self._database: sqlite3.Connection | None = None
 
     def read(self) -> dict[str, Note]:
         if not self._path.exists():
@@ -34,24 +38,42 @@ class Notebook(Generic[Note]):
 
     def write(self, notes: Mapping[str, Note], erase: Iterable[str] = ()) -> None:
         kind = self._kind.__name__
-        with self._opened() as database:
+        with self._opened(stay=self._busy) as database:
             database.executemany("DELETE FROM notes WHERE kind = ? AND key = ?", [(kind, key) for key in erase])
             rows = [(kind, key, _with_checksum(key, msgspec.msgpack.encode(note))) for key, note in notes.items()]
             database.executemany("REPLACE INTO notes VALUES (?, ?, ?)", rows)
 
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+        self._database = None
+
     @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+    def _opened(self, stay: bool = False) -> Iterator[sqlite3.Connection]:
+        if not self._path.exists():  # writes to a deleted file would be lost
+            self.close()
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+        sound = False
         try:
-            with closing(sqlite3.connect(self._path)) as database, database:
-                if (found := database.execute("PRAGMA user_version").fetchone()[0]) == 0:
-                    database.execute("CREATE TABLE IF NOT EXISTS notes (kind, key, note, PRIMARY KEY (kind, key))")
-                    database.execute(f"PRAGMA user_version = {FORMAT}")
-                elif found != FORMAT:
-                    raise TooNew(self._path, found, FORMAT)
+            with self._database or self._connect() as database:
                 yield database
+            sound = True
         except (sqlite3.DatabaseError, ValueError, TypeError) as error:  # a damaged note may be of any type
             raise database_fault(str(self._path), error, "Delete it: the ledger still has the open bets.") from error
+        finally:
+            if not (stay and sound):
+                self.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        self._database = database = sqlite3.connect(self._path)
+        if (found := database.execute("PRAGMA user_version").fetchone()[0]) == 0:
+            database.execute("PRAGMA journal_mode = WAL")
+            database.execute("CREATE TABLE IF NOT EXISTS notes (kind, key, note, PRIMARY KEY (kind, key))")
+            database.execute(f"PRAGMA user_version = {FORMAT}")
+        elif found != FORMAT:
+            raise TooNew(self._path, found, FORMAT)
+        database.execute("PRAGMA synchronous = FULL")
+        return database
 
 
 def _with_checksum(key: str, note: bytes) -> bytes:

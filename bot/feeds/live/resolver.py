@@ -50,7 +50,7 @@ class Resolver:
     """`known` is replaced whole when the history or the aliases change. Nothing is on disk until `save`."""
 
     def __init__(self, home: Path, known: Mapping[str, Known]) -> None:
-        self._notebook, self._held_notebook = Notebook(home, Match), Notebook(home, Held)
+        self._notebook, self._held_notebook = Notebook(home, Match, busy=True), Notebook(home, Held)
         self.matches = self._notebook.read()
         self.held = self._held_notebook.read()
         self.changed: dict[str, Match] = {}
@@ -157,6 +157,9 @@ class Resolver:
         if self._newly_held:
             self._held_notebook.write(self._newly_held)
         self.changed, self._newly_held = {}, {}
+
+    def close(self) -> None:
+        self._notebook.close()
 
     def forget(self, now: datetime, but: Iterable[str]) -> None:
         old = {own.id for own in self.matches.values() if own.starts_at < now - KEPT} - {*but}

@@ -68,6 +68,16 @@ async def test_a_busier_market_takes_the_place_of_a_quieter(rig):
     assert [(prices.listing.home, is_shut(prices)) for prices in rig.heard[1:]] == [("Ann", True), ("Cy", False)]
 
 
+async def test_a_new_list_sends_the_news_at_once_and_confirms_the_other_markets_afterwards(rig):
+    rig.fake.heartbeat_seconds = 0.005
+    await rig.start(catalogue_seconds=0.01)
+    added = rig.fake.list_market("Cy", "Di", rig.soon)
+    rig.fake.offer(added, dict.fromkeys(added.runners, (1.99, 2.0)))
+    await rig.until(lambda: len(rig.heard) == 3)
+    assert [prices.listing.home for prices in rig.heard] == ["Ann", "Cy", "Ann"]
+    assert (rig.heard[2].books, rig.heard[2].confirmed_at > rig.heard[0].confirmed_at) == (OPENING, True)
+
+
 async def test_suspension_a_new_start_and_play_are_passed_on(rig):
     await rig.start()
     assert is_shut(await rig.after(rig.fake.redefine, rig.market, status="SUSPENDED"))

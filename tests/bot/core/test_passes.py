@@ -29,8 +29,8 @@ def test_a_pass_is_made_again_as_the_blend_moves_with_the_time_to_the_start():
     same = {"depth": {"betfair": Depth({"a": 2.02, "b": 2.02})}, "betfair": (2.0, 2.0)}
     desk.see(forecast(0.58, 0.42), live(when=1, **same))
     assert not desk.orders
-    desk.see(live(when=14, **same))
-    assert [order.selection for order in desk.orders][:1] == ["a"]
+    desk.see(live(when=11, **same))
+    assert desk.orders[0][:3] == ("betfair", "a", 2.0)
 
 
 def test_a_pass_that_is_kept_is_the_one_that_would_be_made_again(monkeypatch):

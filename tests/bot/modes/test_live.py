@@ -1,9 +1,7 @@
 """A live run on paper and in manual mode: time, restarts, new journals and the services beside it."""
 
 import asyncio
-import gc
-import weakref
-from datetime import timedelta
+from datetime import UTC, timedelta
 
 import pytest
 from msgspec import structs
@@ -14,16 +12,20 @@ from bot.control.control import Control
 from bot.core.commands import Amend
 from bot.core.inbox import LiveInbox
 from bot.core.markets import KEPT
-from bot.events import Entry, Tick, at
+from bot.core.wiring import Core
+from bot.events import Entry, Halt, Tick, at
+from bot.journal import read_journal
+from bot.kill_switch import halt
 from bot.ledger.ledger import ledger_path, open_ledger
 from bot.ledger.statement import read_ledger
+from bot.modes import recap
 from bot.modes.profiles import for_trading
 from bot.venues.manual import worst_odds
 from models.errors import UserError
 from strategies.events import Fill, Intent, Side
 from strategies.kelly import net_odds
 from strategies.rules import Rules
-from tests.builders import Desk, coupon, fixture, hour, intent, live, result, settings
+from tests.builders import Desk, coupon, fixture, forecast, hour, intent, live, result, settings
 from tests.rig import Rig, until
 
 TEN = {"staking": "flat", "flat_stake": 0.01}
@@ -98,22 +100,20 @@ async def test_a_restart_keeps_the_closing_price_but_bets_on_no_price_from_befor
     assert (await paper.replayed()).entries == paper.record.entries
 
 
-async def test_new_journals_lose_no_fixture_price_order_or_result_and_free_the_old_core(home, tmp_path):
+async def test_new_journals_lose_no_fixture_price_order_or_result(home, tmp_path):
     records = []
     for rig in (Rig(home, **TEN), Rig(tmp_path / "small", journal_megabytes=0.001, **TEN)):
         async with rig.running():
             await rig.send(*map(fixture, "mnop"), structs.replace(rig.prices("o"), in_play=True))
-            first = weakref.ref(rig.core)
             await rig.send(rig.prices("p", doubt="two Smiths", source="other"))
             for step in (rig.prices("m"), rig.prices("n", 1.9), rig.prices("o"), rig.prices("p"), 6, rig.prices("n")):
                 await (rig.wait(step) if step == 6 else rig.send(step))
             await rig.wait(6)
             await rig.send(rig.prices("m", pinnacle=(2.2, 1.8), price=1.9), result("a"), result("b", "n"))
         records.append([(bet.intent.ref, bet.stake, bet.profit, bet.close_p) for bet in rig.record.bets])
-    gc.collect()
     assert records[0] == records[1]
     assert [own[:3] for own in records[1]] == [("m/1", 10_00, 11_00), ("n/1", 10_00, -10_00)]
-    assert (int(rig.journals[-1].stem) > 5, len(rig.journals), first()) == (True, 2, None)
+    assert (int(rig.journals[-1].stem) > 5, len(rig.journals)) == (True, 2)
     assert (await rig.replayed()).entries == rig.record.entries
 
 
@@ -126,6 +126,29 @@ async def test_a_backlog_gives_the_newest_price_of_each_market_and_every_change_
     while event := await inbox.get():
         seen += [(own.match_id, own.happened_at) for own in getattr(event, "quotes", [event])]
     assert (seen, inbox._newest) == ([("n", hour(1)), ("m", hour(2)), ("m", hour(3))], {})
+
+
+def test_a_recap_tells_a_new_core_the_forecast_and_how_long_a_price_has_stood():
+    prices = {"pinnacle": (1.95, 1.95), "unibet": (1.9, 1.9)}
+    old = Desk(fixture(), forecast(0.6, 0.4), live(when=1, **prices), live(when=2, **prices)).core
+    new = Core(settings().betting, UTC, since=hour(3))
+    for event in recap.whole(old, (), hour(3)):
+        new.bus.publish(event)
+    [market] = new.markets
+    assert market.unmoved_since == {"pinnacle": hour(1), "unibet": hour(1)}
+    assert (market.quoted["unibet"].known_at, market.forecast.probabilities) == (hour(2), {"a": 0.6, "b": 0.4})
+
+
+async def test_each_new_journal_says_that_betting_is_halted(home):
+    rig = Rig(home, journal_megabytes=0.001, **TEN)
+    halt(home)
+    async with rig.running():
+        await rig.send(*map(fixture, "mnop"))
+        for match in "mnop":
+            await rig.send(rig.prices(match))
+    assert int(rig.journals[-1].stem) > 2
+    assert rig.record.bets == (await rig.replayed()).bets == []
+    assert any(isinstance(event, Halt) for event in read_journal(rig.journals[0])[1])
 
 
 def test_matches_are_forgotten_whether_or_not_a_result_comes():
