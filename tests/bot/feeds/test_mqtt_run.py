@@ -55,7 +55,7 @@ async def test_a_collectors_quote_is_bet_on_and_its_result_is_acknowledged_once_
                 assert (await me.reply())["status"] == "held"
 
                 await me.send("results", result | {"winner": "Ben Bravo"}, sender="rival")
-                assert (await watcher.reply())["status"] == "disputed"
+                assert (await watcher.reply())["verdict"] == "disputed"
             finally:
                 run.stop()
                 record = await trading
