@@ -162,7 +162,7 @@ def _result(client: Client, future: "Future[Any]") -> Any:
                 future.exception(CONNECT_WITHIN)
                 break
             _require_a_worker(client, REPLACE_WITHIN)
-        done, logged = future.result()
+        done, logged = pickle.loads(future.result())
     except KilledWorker as error:
         raise UserError("Each worker that took one of the tasks died. They may have too little memory.") from error
     except (CancelledError, OSError) as error:
@@ -197,8 +197,13 @@ def _forget() -> None:
     _unpacked.cache_clear()
 
 
-def _work(wanted: dict[str, str], parcel: bytes, task: bytes) -> tuple[object, list[EventDict]]:
-    """In a worker. An error for the user goes back bare, since its cause may be of a class that only a worker has."""
+def _work(wanted: dict[str, str], parcel: bytes, task: bytes) -> bytes:
+    """In a worker. Dask's own packing can leave an array unaligned, and numpy then sums it in another order."""
+    return pickle.dumps(_outcome(wanted, parcel, task))
+
+
+def _outcome(wanted: dict[str, str], parcel: bytes, task: bytes) -> tuple[object, list[EventDict]]:
+    """And what was logged. An error goes back bare, since its cause may be of a class that only a worker has."""
     for name, own in _edition().items():
         if own != wanted.get(name):
             return UserError(f"A worker has {name} {own}, and this machine {wanted.get(name)}. {SAME_INSTALL}"), []

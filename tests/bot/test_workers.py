@@ -11,6 +11,7 @@ from functools import partial
 from operator import call
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 from pandas.testing import assert_frame_equal
@@ -114,6 +115,13 @@ def test_a_sweep_that_loses_a_worker_equals_a_serial_one_and_brings_its_strategy
     own.write_text("USES_MODEL = False\nclass Own(Exception): ...\ndef choose(opportunity):\n    raise Own('oh')")
     with pytest.raises(UserError, match=f"^{own}, line 4: Own on .*: oh$"):
         run(Workers(dask.address))
+
+
+def test_a_long_array_sums_the_same_after_its_journey(dask):
+    dask.staff(1)
+    tasks = [partial(np.geomspace, 0.1, 0.9, length) for length in range(20_000, 20_016)]
+    with Workers(dask.address).doing(call, SMALL) as each:
+        assert [array.sum() for array in each(tasks)] == [task().sum() for task in tasks]
 
 
 def test_a_worker_with_other_code_is_refused_and_so_is_a_cluster_with_none(tmp_path, dask, monkeypatch):
