@@ -1,17 +1,21 @@
-"""Times `fairline report` as a whole process, on a simulated ledger. Prints Markdown.
+"""Times `fairline report` as a whole process, and the dashboard, on a simulated ledger. Prints Markdown.
 
 python benchmarks/report.py [--bets 100000] [--home DIR] [--database postgresql://...]
 """
 
 import argparse
 import asyncio
+import os
 import random
 import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
+from subprocess import DEVNULL, PIPE, Popen
 from tempfile import TemporaryDirectory
+from timeit import repeat
+from urllib.request import ProxyHandler, build_opener
 
 from measure import hardware, measure
 
@@ -26,7 +30,8 @@ from strategies.money import commission_on, prize
 FAIRLINE = str(Path(sys.executable).with_name("fairline"))
 START, A_DAY, RUNS = datetime(2015, 1, 1, tzinfo=UTC), 40, 5
 LEAGUES = {"atp": ["ATP"], "wta": ["WTA"], "hockey": ["NHL"], "soccer": ["E0", "E1", "D1", "I1", "SP1", "F1"]}
-COMMANDS = ("--help", "report", "report --json", "report --all", "report --all --html page.html", "status")
+COMMANDS = ("--help", "report", "report --json", "report --all", "report --all --html page.html", "status", "bets")
+VIEWS = ("/", "/api/now", "/api/ledger", "/api/why?match=match-77")
 
 
 def simulated(bets: int) -> Iterator[MoneyEvent]:
@@ -68,6 +73,22 @@ async def write(home: Path, bets: int) -> None:
         await ledger.commit(event.known_at)
 
 
+def browse(home: Path) -> Iterator[tuple[str, float, float]]:
+    """Wall seconds for each of the dashboard's views, at first and again."""
+    variables = os.environ | {"FAIRLINE_HOME": str(home)}
+    with Popen([FAIRLINE, "dashboard"], env=variables, stdout=PIPE, stderr=DEVNULL, text=True) as server:
+        try:
+            assert server.stdout
+            address, _, token = server.stdout.readline().strip().partition("/#token=")
+            browser = build_opener(ProxyHandler({}))
+            browser.addheaders = [("Authorization", f"Bearer {token}")]
+            for view in VIEWS:
+                first, again = repeat(lambda view=view: browser.open(address + view).read(), number=1, repeat=2)
+                yield view, first, again
+        finally:
+            server.terminate()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bets", type=int, default=100_000)
@@ -77,7 +98,9 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         home = (options.home or Path(folder)).absolute()
         home.mkdir(exist_ok=True)
-        (home / "fairline.toml").write_text(f'timezone = "Europe/London"\ndatabase = "{options.database}"\n')
+        (home / "fairline.toml").write_text(
+            f'timezone = "Europe/London"\ndatabase = "{options.database}"\n[dashboard]\nport = 0\n'
+        )
         asyncio.run(write(home, options.bets))
         kind = "PostgreSQL" if options.database else "SQLite"
         print(f"{options.bets:,} simulated bets in {kind}; the median of {RUNS} runs. {hardware()}\n")
@@ -88,6 +111,9 @@ def main() -> None:
         index_path(find_ledger(home)).unlink(missing_ok=True)
         cost, _ = measure([FAIRLINE, "report"], home)
         print(f"| `report`, once, with the index deleted | {cost.wall:.2f} | {cost.cpu:.2f} |")
+        print("\n| The dashboard | At first (s) | Again (s) |\n|---|---:|---:|")
+        for view, first, again in browse(home):
+            print(f"| `{view}` | {first:.3f} | {again:.3f} |")
 
 
 if __name__ == "__main__":
