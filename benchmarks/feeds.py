@@ -23,6 +23,7 @@ from measure import hardware
 sys.path.append(str(Path(__file__).parents[1]))
 
 from bot.feeds.live.hub import LiveFeeds
+from bot.history import store
 from models.events import Result
 from strategies.quotes import Coupon, Quotes
 from tests.fakes.services import KEYS, Services
@@ -68,13 +69,14 @@ async def main(history: str = "") -> None:
     os.environ.update(KEYS)
     Thread(target=(loop := asyncio.new_event_loop()).run_forever, daemon=True).start()
     fake = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(Services().__aenter__(), loop))
+    fake.kalshi_page = 200
     print(f"CPU ms for a poll of simulated matches, with {BOOKS} books at The Odds API. {hardware()}.\n")
     print(f"| Feed | {' | '.join(f'{size} new matches | Again' for size in SIZES)} |\n|---{'|--:' * 2 * len(SIZES)}|")
     for service, sport in (PRICES | RESULTS).items():
         times = []
         for size in SIZES:
             with TemporaryDirectory(prefix="fairline-benchmark-") as home:
-                if history:
+                if history and store.sports(Path(history)):
                     shutil.copytree(Path(history, "history"), Path(home, "history"))
                 times += await race(fake, Path(home), service, sport, size)
         print(f"| `{service}` | {' | '.join(f'{1000 * own:,.0f}' for own in times)} |", flush=True)

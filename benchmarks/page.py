@@ -22,6 +22,7 @@ SECTIONS = {
     "dixon-coles": "dixon_coles.py {data} --peer {peers}/penaltyblog/bin/python",
     "backtest": "backtest.py {data}/soccer --peer {peers}/penaltyblog/bin/python",
     "replay": "replay.py {data}/betfair --peer {peers}/flumine/bin/python",
+    "feeds": "feeds.py {home}",
     "staking": "staking.py",
     "latency": "latency.py",
     "soak": "soak.py",

@@ -14,6 +14,7 @@ from bot.ledger.statement import reading
 from bot.reports.decisions import Decision, Match, by_match, decision, find_matches
 from models.errors import UserError
 from strategies.bankroll import Bankroll
+from strategies.events import Intent
 from strategies.odds import show_odds
 
 LONGEST_QUERY = 200
@@ -28,19 +29,20 @@ class Why(Struct):
 
 
 async def explain(home: Path, config: Config, typed: str, day: date | None, backtested: bool) -> Reply[Why]:
-    if len(typed := typed.strip()) > LONGEST_QUERY:
+    if len(typed := typed.encode(errors="replace").decode().replace("\0", " ").strip()) > LONGEST_QUERY:
         raise UserError("That is too long for a match. Give a name or two, or an id.")
     wanted, aliases, near = ["backtest"] if backtested else [config.mode, "backtest"], load_aliases(home), list[str]()
     modes = [mode for mode in wanted if await exists(find_ledger(home, mode))]
     for mode in modes:
         async with reading(find_ledger(home, mode)) as ledger:
-            bets, refusals = Bankroll(await ledger.events()).bets, await ledger.every_refusal()
-        record = by_match([*(bet.intent for bet in bets.values()), *refusals])
-        matches, suggested = find_matches(typed, record, aliases, day, config.zone)
-        near += suggested
-        if matches:
-            why = Why(mode, matches[0], [decision(said, bets) for said in record[matches[0].match_id]], matches[1:])
-            return Reply(why, _in_words(why, config))
+            record = by_match(await ledger.decisions(typed) or await ledger.decisions())  # the dashboard asks by id
+            matches, suggested = find_matches(typed, record, aliases, day, config.zone)
+            near += suggested
+            if matches:
+                said = record[matches[0].match_id]
+                bets = Bankroll(await ledger.events([own.ref for own in said if isinstance(own, Intent)])).bets
+                why = Why(mode, matches[0], [decision(own, bets) for own in said], matches[1:])
+                return Reply(why, _in_words(why, config))
     if not modes:
         raise UserError("There is nothing to explain yet. Run `fairline backtest` or `fairline run` first.")
     hint = f" Did you mean {' or '.join(dict.fromkeys(near))}?" if near else ""

@@ -25,7 +25,7 @@ from bot.ledger.places import Place, Schema, signpost
 from bot.outage import Outage
 from models.errors import UserError
 from strategies.bankroll import Postings
-from strategies.events import MoneyEvent, Refusal
+from strategies.events import Intent, MoneyEvent, Refusal
 
 KINDS = {kind: kind.__name__.lower() for kind in get_args(MoneyEvent)}
 DECODERS = {name: msgspec.json.Decoder(kind) for kind, name in KINDS.items()}
@@ -133,10 +133,10 @@ class Ledger:
         self._queued.clear()
         self._moves_money = False
 
-    async def events(self) -> list[MoneyEvent]:
-        """What caused each entry, in order. It is all that a bankroll needs."""
+    async def events(self, refs: Sequence[str] | None = None) -> list[MoneyEvent]:
+        """What caused each entry, in order, or those of some bets. It is all that a bankroll needs."""
         async with self.connection.begin():
-            return await read_events(self.connection, true())
+            return await read_events(self.connection, true() if refs is None else tables.entries.c.ref.in_(refs))
 
     async def entries(self) -> list[Entry]:
         """The events, with the postings that were stored for them."""
@@ -164,16 +164,23 @@ class Ledger:
         async with self.connection.begin():
             return Counter(dict(await self.rows(query.group_by("reason"))))
 
-    async def every_refusal(self) -> list[Refusal]:
+    async def decisions(self, match_id: str | None = None) -> list[Intent | Refusal]:
+        """Every intent and then every refusal, or those of one match."""
+        entry, refusal = tables.entries.c, tables.refusals.c
+        placed, refused = entry.kind == KINDS[Intent], select(refusal.body).order_by("known_at", tables.ROWID)
+        if match_id is not None:
+            placed &= entry.body.contains(msgspec.json.encode(match_id).decode(), autoescape=True)
+            refused = refused.where(refusal.match_id == match_id)
         async with self.connection.begin():
-            rows = await self.rows(select(tables.refusals.c.body).order_by("known_at", tables.ROWID))
+            events, rows = await read_events(self.connection, placed), await self.rows(refused)
+        intents = [own for own in events if isinstance(own, Intent) and match_id in (None, own.match_id)]
         found, decode = [], msgspec.json.Decoder(Refusal).decode
         for (body,) in rows:
             with suppress(ValueError, TypeError):
                 found.append(decode(body))
         if lost := len(rows) - len(found):  # no money depends on them
             structlog.get_logger().warning("Damaged refusals in the ledger were left out", refusals=lost)
-        return found
+        return [*intents, *found]
 
     async def broken_seals(self) -> list[str]:
         """What shows that entries were changed, added or taken out behind the bot's back."""

@@ -215,8 +215,8 @@ async def kalshi(fake, request, path, keys):
         if game.contracts and game.sport == SERIES.get(series) and game.state not in OVER
         for name, (bid, ask) in outcomes(fake, game, "kalshi", game.contracts, "Tie")
     ]
-    # Short pages, so that one match's markets fall on two.
-    return json_response({"markets": markets[first : first + 2], "cursor": str(first + 2) * (len(markets) > first + 2)})
+    end = first + fake.kalshi_page
+    return json_response({"markets": markets[first:end], "cursor": str(end) * (len(markets) > end)})
 
 
 async def polymarket(fake, request, path, keys):

@@ -63,6 +63,7 @@ class Services:
         self.limits = {"odds_api": (30, 1.0), "kalshi": (20, 1.0), "football_data": (60, 1.0)}
         self.refused = 0  # calls over a limit
         self.reverse = False  # whether outcomes are listed away first
+        self.kalshi_page = 2  # so short that one match's markets fall on two
         self._times = defaultdict(deque)
 
     async def __aenter__(self):
