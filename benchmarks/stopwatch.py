@@ -10,6 +10,7 @@ import struct
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from string import ascii_lowercase
 from time import monotonic, thread_time
@@ -43,6 +44,7 @@ def made_up_teams(matches: int) -> list[tuple[str, str]]:
     return list(zip(names[::2], names[1::2], strict=True))
 
 
+@lru_cache(maxsize=1)  # a message has one for all its markets
 def stamp_of(moment: datetime) -> int:
     return round(moment.timestamp() * 1e6)
 
@@ -70,19 +72,19 @@ async def trade(
 ) -> Statement:
     """With a stand-in forecast for each match, so that every decision includes the blend."""
     numbers = {names[0]: number for number, names in enumerate(teams)}
+    by_id: dict[str, int] = {}
 
     def follow(core: Core) -> None:
         def forecast(fixture: Fixture) -> None:
-            [market] = fixture.markets
+            [market], by_id[fixture.match_id] = fixture.markets, numbers[fixture.a_name]
             chances = dict(zip(market.outcomes, CHANCES, strict=True))
             about = {"match_id": fixture.match_id, "market": market.name}
             core.bus.publish(Forecast(**at(fixture.known_at), **about, probabilities=chances, uncertainty=0.3))
 
         def decided(together: Sequence[Quotes]) -> None:
-            now, cpu, find = monotonic(), thread_time(), core.markets.find
+            now, cpu = monotonic(), thread_time()
             for quotes in together:
-                if market := find(quotes.match_id, quotes.market):
-                    file.write(NOTE.pack(numbers[market.fixture.a_name], stamp_of(quotes.happened_at), now, cpu))
+                file.write(NOTE.pack(by_id[quotes.match_id], stamp_of(quotes.happened_at), now, cpu))
 
         core.trader.blends["soccer"] = {blend_key("90 minutes", "pinnacle"): blend}
         core.bus.subscribe(Fixture, forecast)

@@ -2,8 +2,8 @@
 
 import asyncio
 import gc
-from collections.abc import Callable, Iterable
-from contextlib import aclosing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import aclosing, contextmanager
 from datetime import datetime, timedelta
 
 import structlog
@@ -23,6 +23,16 @@ from strategies.events import Deposit, Fill, Intent, Refusal
 # Events hold no cycles. At Python's usual 700, looking for them takes a fifth of a backtest.
 COLLECT_AFTER = 500_000  # new objects, which is more than a fresh image of 5,000 markets brings
 REFUSALS_WAIT = timedelta(seconds=10)  # for a commit, if no bet brings one sooner
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    thresholds = gc.get_threshold()
+    gc.set_threshold(COLLECT_AFTER)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 class Engine:
@@ -99,9 +109,7 @@ class Engine:
 
     async def work(self, opening: Deposit | None = None) -> bool:
         """Takes events from the inbox. True once that is closed and empty; after a full journal it keeps the rest."""
-        thresholds = gc.get_threshold()
-        gc.set_threshold(COLLECT_AFTER)
-        try:
+        with seldom_collecting():
             while (event := await self._inbox.get()) is not None and not self._stopping:
                 if opening and not self._core.bankroll.funded:
                     await self.see(opening)
@@ -113,8 +121,6 @@ class Engine:
                 if self._journal and self._journal.full:
                     return False
             return not self._stopping
-        finally:
-            gc.set_threshold(*thresholds)
 
     async def turn_page(self, journal: Journal, now: datetime) -> None:
         """Goes on in a new file, which opens with a recap. Its replay will start a new core, and must decide alike."""

@@ -20,6 +20,7 @@ DATA = {"fields": ["EX_BEST_OFFERS_DISP", "EX_MARKET_DEF"], "ladderLevels": 1}
 DELAY = timedelta(seconds=180)  # the most that a delayed key's prices are late by
 DELAYED_FROM_MS = 1000  # of conflation, which we never ask for
 CONFIRM_EVERY = timedelta(milliseconds=1)  # one more of the markets that a new image has left as they were
+MOST_CONFIRMED = 40  # with one message
 
 
 class MarketFeed:
@@ -134,7 +135,8 @@ class MarketFeed:
                 changed.update(self._open.keys() - self._books.keys())
                 confirmed, self._before = set(self._books), {}
             elif confirmed and last and self._published:
-                changed.update(islice(confirmed, max((self._published - last) // CONFIRM_EVERY, 1)))
+                due = (self._published - last) // CONFIRM_EVERY
+                changed.update(islice(confirmed, min(max(due, 1), MOST_CONFIRMED)))
             confirmed -= changed
             await self._send(line, changed, trusted)
             line.caught_up.set()

@@ -50,9 +50,7 @@ def offers(book: Book, selections: Mapping[str, int], rate: float = 1.0) -> tupl
     for outcome, selection in selections.items():
         if not ((runner := book.runners.get(selection)) and (offer := runner.back.best())):
             return None
-        backs[outcome] = offer[0]
-        back_sizes[outcome] = round_down(offer[1] * minor)
+        backs[outcome], back_sizes[outcome] = offer[0], round_down(offer[1] * minor)
         if offer := runner.lay.best():
-            lays[outcome] = offer[0]
-            lay_sizes[outcome] = round_down(offer[1] * minor)
+            lays[outcome], lay_sizes[outcome] = offer[0], round_down(offer[1] * minor)
     return backs, Depth(lays, back_sizes, lay_sizes)

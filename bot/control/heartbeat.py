@@ -62,5 +62,5 @@ class Heartbeat(Vitals):
 
 def _standstill(core: Core, now: datetime | None) -> str:
     """A market keeps its refusal until it is weighed again, so an old one says nothing."""
-    looks = ((own.refusal, own.last_look) for own in core.markets if own.refusal in STANDSTILLS)
-    return next((refusal for refusal, look in looks if look and now and now - look[0].at < STILL_TRUE), "")
+    looks = ((own.refusal, own.looked_at) for own in core.markets if own.refusal in STANDSTILLS)
+    return next((refusal for refusal, look in looks if look and now and now - look < STILL_TRUE), "")

@@ -16,7 +16,7 @@ from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
 from strategies.quotes import Coupon, Depth, Quotes
 from strategies.reference import CLOSING, CLOSING_SOURCES, Viewed, reference
-from strategies.strategy import Opportunity, Pass, Signal
+from strategies.strategy import Pass, Signal
 
 KEPT = timedelta(days=10)  # after which a match that has ended, or should have, is forgotten
 
@@ -32,8 +32,10 @@ class OpenMarket(Struct):
     viewed: Viewed = {}
     in_play: bool = False
     refusal: str = ""
-    passed: tuple[object, Pass] | None = None  # the prices at which the strategy last passed, and why
-    last_look: tuple[Opportunity, Signal] | None = None  # the offer last turned down, for the dashboard
+    passed: tuple[object, Pass] | None = None  # until a price moves: what else the strategy saw, and why it passed
+    looked_at: datetime | None = None  # when it was last refused
+    nearest: Signal | None = None  # what came nearest to a bet then
+    grounds: dict[str, Any] = {}  # what a refusal, or the dashboard, says of that
 
     @property
     def current(self) -> dict[str, Quotes]:
@@ -62,14 +64,16 @@ class OpenMarket(Struct):
         )
 
     def take(self, book: str, quotes: Quotes) -> None:
-        if last := self.quoted.get(book):
-            if quotes.happened_at < last.happened_at:  # overtaken on its way here
-                return
-            same = last.books[book] == quotes.books[book] and last.depth.get(book) == quotes.depth.get(book)
-            if same and not quotes.standing and book in self.current:
-                self.unmoved_since.setdefault(book, last.known_at)
-            else:
-                self.unmoved_since.pop(book, None)
+        if (last := self.quoted.get(book)) and quotes.happened_at < last.happened_at:  # overtaken on its way here
+            return
+        depth, before = quotes.depth.get(book), last and last.depth.get(book)
+        same = last and last.books[book] == quotes.books[book] and (before and before.lays) == (depth and depth.lays)
+        if not same:
+            self.passed = None
+        if last and same and before == depth and not quotes.standing and book in self.current:
+            self.unmoved_since.setdefault(book, last.known_at)
+        else:
+            self.unmoved_since.pop(book, None)
         self.quoted[book] = quotes
 
     def withdraw(self, book: str, moment: datetime) -> None:
@@ -146,7 +150,7 @@ class Markets:
         outcomes = market.market.outcomes
         all_usable = not quotes.depth and _are_usable(quotes.books.values(), outcomes)
         if all_usable and not market.quoted:  # the first word, with nothing to compare it to
-            market.quoted = dict.fromkeys(quotes.books, quotes)
+            market.quoted, market.passed = dict.fromkeys(quotes.books, quotes), None
             return
         for book, odds in quotes.books.items():
             if all_usable or _is_usable(odds, quotes.depth.get(book), outcomes):

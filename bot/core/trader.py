@@ -116,14 +116,14 @@ class Trader:
         for gate in GATES:
             if reason := gate(opportunity):
                 return Pass(reason)
-        prices, board, books = None, opportunity.board, opportunity.open.keys()
-        if self._strategy.by_prices and opportunity.lays and books <= board.keys():
-            blend = opportunity.forecast and (opportunity.forecast, opportunity.blends, opportunity.minutes_to_start)
-            prices = board, opportunity.lays, books, blend
-            if market.passed and market.passed[0] == prices:
+        seen, board, books = None, opportunity.board, opportunity.open
+        if self._strategy.by_prices and opportunity.lays and books.keys() <= board.keys():
+            blend = (opportunity.blends, opportunity.minutes_to_start) if opportunity.forecast else ()
+            seen = (*board, None, *books, opportunity.forecast, *blend)
+            if market.passed and market.passed[0] == seen:
                 return market.passed[1]
         answer = self._strategy.choose(opportunity) or Pass("no signal")
-        market.passed = (prices, answer) if prices and isinstance(answer, Pass) else None
+        market.passed = (seen, answer) if seen and isinstance(answer, Pass) else None
         return answer
 
     def _stake(self, markets: dict[Key, OpenMarket], keen: dict[Key, tuple[Opportunity, list[Signal]]]) -> None:
@@ -203,19 +203,21 @@ class Trader:
         wanted: int | None = None,
     ) -> None:
         """Having nothing to add to a bet is no refusal."""
-        market.last_look = (opportunity, nearest) if nearest else None
+        market.looked_at = opportunity.at
+        if nearest is not market.nearest:  # which it is, while a pass stands
+            market.nearest, market.grounds = nearest, _grounds(opportunity, nearest) if nearest else {}
         if reason == market.refusal:
             return
         held = self._bankroll.on_match(market.fixture.match_id)
         if not any(bet.reserved and bet.intent.market == market.market.name for bet in held):
-            market.refusal, grounds = reason, grounds_of(opportunity, nearest) if nearest else {}
-            self._bus.publish(market.refuse(opportunity.at, reason, wanted=wanted, **grounds))
+            market.refusal = reason
+            self._bus.publish(market.refuse(opportunity.at, reason, wanted=wanted, **market.grounds))
 
     def _intent(self, decision: Decision) -> Intent:
         fixture = decision.opportunity.fixture
         return Intent(
             **at(decision.opportunity.at),
-            **grounds_of(decision.opportunity, decision.signal),
+            **_grounds(decision.opportunity, decision.signal),
             ref=f"{fixture.match_id}/{len(self._bankroll.on_match(fixture.match_id)) + 1}",
             match_id=fixture.match_id,
             sport=fixture.sport,
@@ -234,7 +236,7 @@ class Trader:
         )
 
 
-def grounds_of(opportunity: Opportunity, signal: Signal) -> dict[str, Any]:
+def _grounds(opportunity: Opportunity, signal: Signal) -> dict[str, Any]:
     """What an intent and a refusal both say of their offer."""
     offer, forecast = signal.offer, opportunity.forecast
     reference = opportunity.reference(offer.book)

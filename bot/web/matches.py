@@ -8,7 +8,6 @@ from msgspec import Struct
 from bot.config import Config
 from bot.control.reply import counted
 from bot.core.markets import OpenMarket
-from bot.core.trader import grounds_of
 from bot.core.wiring import Core
 from strategies.events import Intent, Refusal, backing
 from strategies.money import pretty
@@ -56,7 +55,7 @@ def _describe(market: OpenMarket, core: Core, config: Config, now: datetime) -> 
         view, more = main.intent, f", and {counted(len(bets) - 1, 'other bet')}" if len(bets) > 1 else ""
         reason = f"{pretty(main.stake + main.unmatched)} {'asked' if main.pending else 'staked'}{more}: {view.reason}"
     else:
-        view = market.refuse(now, "", **grounds_of(*market.last_look) if market.last_look else _favourite(market))
+        view = market.refuse(now, "", **market.grounds or _favourite(market))
         reason = market.refusal or ("not matched" if core.bankroll.on_match(fixture.match_id) else "no price yet")
     return Upcoming(
         id=fixture.match_id,
