@@ -6,6 +6,10 @@ from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
 
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
 class Clock(Protocol):
     hurried: bool  # whether time runs on without us, so that backlogged quotes go out of date
 

@@ -12,7 +12,7 @@ from bot.alerts.courier import Pace
 from bot.alerts.service import AlertService
 from bot.alerts.settings import Slack
 from bot.events import Fault, at
-from bot.feeds.live.supervisor import Backoff
+from bot.failures import Backoff
 from bot.modes.live import LiveRun, Sources
 from tests.builders import fixture, live, result, settings
 from tests.rig import until

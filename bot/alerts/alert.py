@@ -5,8 +5,8 @@ from datetime import datetime
 from msgspec import Struct
 
 from bot.alerts.settings import Level
-from bot.feeds.live.secrets import redact
-from bot.feeds.live.supervisor import IS_BACK, IS_DOWN
+from bot.failures import IS_BACK, IS_DOWN
+from bot.secrets import redact
 from bot.slack.messages import Message
 
 LONGEST = 600  # characters

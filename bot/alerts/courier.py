@@ -11,9 +11,9 @@ from aiohttp import ClientSession
 
 from bot.alerts.alert import Alert, warning
 from bot.alerts.outbox import Letter, Outbox
+from bot.clock import utc_now
 from bot.config import Config
-from bot.feeds.live.adapter import utc_now
-from bot.feeds.live.supervisor import IS_BACK, IS_DOWN, Backoff
+from bot.failures import IS_BACK, IS_DOWN, Backoff
 from bot.slack.messages import LONGEST_SECTION, MOST_BLOCKS, Block, Message, escape, plain, section, split
 from bot.slack.webhook import Remedy, SlackError, new_session, post_alert, webhook_url
 from models.errors import UserError

@@ -13,8 +13,8 @@ from bot.betfair.messages import Size, Wire
 from bot.betfair.orders import STRATEGY, Orders, report
 from bot.betfair.session import EXPIRED, AccessError, BetfairError, Session
 from bot.betfair.stream import open_stream
+from bot.failures import describe
 from bot.feeds.live.reports import Place
-from bot.feeds.live.supervisor import describe
 from bot.venues.exchange import Account
 from bot.venues.orders import Cleared, Report, reference
 from strategies.events import Intent

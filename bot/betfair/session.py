@@ -14,7 +14,7 @@ from bot.betfair.messages import Wire
 from bot.betfair.settings import SECRETS, Betfair
 from bot.feeds.live.adapter import FeedError
 from bot.feeds.live.http import read_reply
-from bot.feeds.live.secrets import keep_secret, read_secret
+from bot.secrets import keep_secret, read_secret
 from models.errors import UserError
 
 Answer = TypeVar("Answer")

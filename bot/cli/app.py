@@ -89,7 +89,7 @@ def fairline(
     """An event-driven betting bot that is honest about its edge."""
     import structlog
 
-    from bot.feeds.live.secrets import redacting
+    from bot.secrets import redacting
 
     class Logger(structlog.PrintLogger):
         def msg(self, message: str) -> None:
@@ -134,7 +134,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    from bot.feeds.live.secrets import redact
+    from bot.secrets import redact
 
     err.print(f"Error: {redact(message)}", style="red")
     sys.exit(1)

@@ -40,9 +40,9 @@ def command(
     replace: Annotated[bool, typer.Option("--replace", help="Start again. The old config is kept.")] = False,
 ) -> None:
     """Answer a few questions, and get a commented config."""
-    from bot.feeds.live.secrets import SECRETS_FILE
     from bot.ledger.places import PASSWORD, database_url
     from bot.modes.profiles import for_trading
+    from bot.secrets import SECRETS_FILE
     from bot.setup import profiles
     from bot.setup.offers import OFFERS, secrets_needed
     from strategies.money import MINOR, read_amount

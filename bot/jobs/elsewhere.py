@@ -5,7 +5,7 @@ from inspect import iscoroutine
 from typing import Any
 
 from bot.control.reader import Reader
-from bot.feeds.live.supervisor import describe
+from bot.failures import describe
 from models.errors import UserError
 
 

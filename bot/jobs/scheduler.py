@@ -16,8 +16,8 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from msgspec import Struct
 
 from bot.alerts.alert import Alert, tidy, warning
-from bot.feeds.live.adapter import utc_now
-from bot.feeds.live.supervisor import describe
+from bot.clock import utc_now
+from bot.failures import describe
 from bot.home import replacing
 from bot.jobs.elsewhere import elsewhere
 from bot.modes.services import Bot

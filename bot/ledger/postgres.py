@@ -8,10 +8,10 @@ from urllib.parse import parse_qs, urlsplit
 
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from bot.feeds.live.secrets import find_secret, redact
 from bot.feeds.mqtt.settings import THIS_MACHINE
 from bot.ledger.places import PASSWORD, Schema
 from bot.outage import Outage
+from bot.secrets import find_secret, redact
 from models.errors import UserError
 
 TIMEOUT = 10.0  # seconds to connect

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from bot.alerts.alert import Alert, tidy
 from bot.engine import Engine
-from bot.feeds.live.supervisor import IS_BACK, IS_DOWN, Backoff
+from bot.failures import IS_BACK, IS_DOWN, Backoff
 from bot.ledger.database import RESTORE, exists
 from bot.ledger.ledger import find_ledger
 from bot.modes.services import Bot

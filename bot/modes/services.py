@@ -16,8 +16,8 @@ from bot.alerts.alert import Alert
 from bot.config import Config
 from bot.core.wiring import Core
 from bot.engine import Engine
+from bot.failures import describe
 from bot.feeds.live.adapter import Health
-from bot.feeds.live.supervisor import describe
 from bot.outage import as_outage
 from models.events import Event
 

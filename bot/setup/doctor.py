@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import structs
 
+from bot.clock import utc_now
 from bot.config import load_config
-from bot.feeds.live.adapter import utc_now
-from bot.feeds.live.supervisor import describe
+from bot.failures import describe
 from bot.setup import local, remote
 from bot.setup.findings import Finding, fault
 from models.errors import UserError

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from bot.feeds.live.secrets import redact
+from bot.secrets import redact
 
 
 class Finding(Struct, frozen=True):

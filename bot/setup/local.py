@@ -9,13 +9,13 @@ from importlib import import_module
 from pathlib import Path
 
 from bot.config import Config
-from bot.feeds.live.secrets import SECRETS_FILE, find_secret
 from bot.forecasting.recipes import sport_at_home
 from bot.forecasting.trained import current_model, model_path
 from bot.history import store
 from bot.history.names import load_aliases
 from bot.kill_switch import stop_in_force
 from bot.modes.profiles import for_trading
+from bot.secrets import SECRETS_FILE, find_secret
 from bot.setup.findings import Finding, fault, ok, warning
 from bot.setup.offers import OFFERS, secrets_needed
 from bot.setup.profiles import CONFIG_FILE

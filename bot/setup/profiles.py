@@ -13,8 +13,8 @@ import msgspec
 
 import bot
 from bot.config import Config, load_config
-from bot.feeds.live.secrets import SECRETS_FILE, find_secret
 from bot.home import replacing
+from bot.secrets import SECRETS_FILE, find_secret
 from bot.setup.offers import TABLES, Offer
 from models.errors import UserError
 from models.text import decoded

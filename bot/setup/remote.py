@@ -12,14 +12,14 @@ import aiohttp
 from sqlalchemy import func, select
 
 from bot.config import Config
+from bot.failures import describe
 from bot.feeds.live.adapter import Adapter
-from bot.feeds.live.secrets import find_secret
-from bot.feeds.live.supervisor import describe
 from bot.ledger import upkeep
 from bot.ledger.database import Use, exists, reach
 from bot.ledger.ledger import chosen_place, find_ledger
 from bot.ledger.places import Schema
 from bot.ledger.statement import reading
+from bot.secrets import find_secret
 from bot.setup.findings import Finding, fault, ok, warning
 from bot.setup.offers import OFFERS, TABLES, secrets_needed
 from bot.venues.funds import require_fit

@@ -10,11 +10,11 @@ from bot.alerts.alert import Alert, tidy, warning
 from bot.alerts.courier import Courier, Pace
 from bot.alerts.outbox import Outbox
 from bot.alerts.settings import Level
+from bot.clock import utc_now
 from bot.control.control import Control
 from bot.control.reader import Reader
 from bot.control.reply import counted
 from bot.control.typed import obey
-from bot.feeds.live.adapter import utc_now
 from bot.modes.services import Bot
 from bot.reports.report import Report
 from bot.reports.slack import blocks

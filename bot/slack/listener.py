@@ -12,8 +12,8 @@ import structlog
 from msgspec import Struct
 
 from bot.alerts.settings import Slack
-from bot.feeds.live.secrets import read_secret
-from bot.feeds.live.supervisor import IS_BACK, IS_DOWN, Backoff, describe
+from bot.failures import IS_BACK, IS_DOWN, Backoff, describe
+from bot.secrets import read_secret
 from bot.slack.messages import Message, split
 from bot.slack.webhook import Remedy, SlackError, new_session, post, secret_url
 from models.errors import UserError

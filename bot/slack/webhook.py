@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 import aiohttp
 
-from bot.feeds.live.secrets import keep_secret, read_secret
-from bot.feeds.live.supervisor import describe
+from bot.failures import describe
+from bot.secrets import keep_secret, read_secret
 from bot.slack.messages import Message
 from models.errors import UserError
 

@@ -11,7 +11,7 @@ from bot.clock import Clock
 from bot.config import Config
 from bot.core.wiring import Core
 from bot.events import Fault, Pause, at
-from bot.feeds.live.supervisor import describe
+from bot.failures import describe
 from bot.venues import funds
 from bot.venues.exchange import Account, Exchange
 from bot.venues.orders import PREFIX, Cleared, Order, Report, State, reference

@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from bot.feeds.live.secrets import keep_secret
 from bot.home import replacing
+from bot.secrets import keep_secret
 
 TOKEN_FILE, ADDRESS_FILE = "dashboard.token", "dashboard.address"
 SHORTEST = 20

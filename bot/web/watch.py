@@ -9,9 +9,9 @@ from bot.control.health import Health, health_of
 from bot.control.heartbeat import Vitals
 from bot.core.wiring import Core
 from bot.events import Entry, Fault
-from bot.feeds.live.secrets import redact
 from bot.kill_switch import stop_in_force
 from bot.modes.services import Bot
+from bot.secrets import redact
 from bot.web.matches import Upcoming, upcoming
 from bot.web.metrics import Metrics
 from models.events import Event

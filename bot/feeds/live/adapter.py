@@ -4,21 +4,23 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 from typing import Protocol
 
 import structlog
 
+from bot.clock import utc_now
+from bot.failures import Explained
 from bot.feeds.live.reports import Listing, Report
-from bot.feeds.live.secrets import redact
+from bot.secrets import redact
 
 Receipt = Callable[[], object]
 
 log = structlog.get_logger()
 
 
-class FeedError(Exception):
+class FeedError(Explained):
     """A failure that the adapter understands. `wait` is the least time, in seconds, before it is worth trying again."""
 
     def __init__(self, message: str, wait: float = 0.0) -> None:
@@ -51,10 +53,6 @@ class Health:
     reason: str = ""  # of the last failure
     note: str = ""  # the adapter's own, such as the credits left
     rejected: Counter[str] = field(default_factory=Counter)  # by reason
-
-
-def utc_now() -> datetime:
-    return datetime.now(UTC)
 
 
 class Line:

@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.feeds.live.adapter import utc_now
+from bot.clock import utc_now
 from bot.feeds.live.known import Known
 from bot.feeds.live.notebook import Notebook
 from bot.feeds.live.resolver import KEPT, Held

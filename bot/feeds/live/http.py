@@ -15,8 +15,8 @@ import msgspec
 
 from bot.feeds.live.adapter import FeedError, Line
 from bot.feeds.live.matches import DAY
-from bot.feeds.live.secrets import read_secret, redact
 from bot.feeds.live.settings import Service
+from bot.secrets import read_secret, redact
 
 LARGEST_REPLY = 32 * 2**20  # bytes, once unpacked
 LONG_WAIT = 900.0  # seconds, after a refusal that only the user can cure

@@ -8,21 +8,23 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from bot.clock import utc_now
 from bot.events import Fault, Snapshot, at
-from bot.feeds.live.adapter import Adapter, Health, Line, Receipt, utc_now
+from bot.failures import Backoff, describe
+from bot.feeds.live.adapter import Adapter, Health, Line, Receipt
 from bot.feeds.live.known import Known
 from bot.feeds.live.matches import DAY, Match
 from bot.feeds.live.prices import place_key
 from bot.feeds.live.reports import Listing, Place, Report, Score
 from bot.feeds.live.resolver import KEPT, Resolver
-from bot.feeds.live.secrets import redact
-from bot.feeds.live.supervisor import Backoff, describe, supervise
+from bot.feeds.live.supervisor import supervise
 from bot.feeds.live.translator import Translator
 from bot.feeds.playback import Feed
 from bot.forecasting.recipes import sport_at_home
 from bot.forecasting.snapshots import Snapshots
 from bot.history import store
 from bot.history.names import ALIAS_FILE, load_aliases
+from bot.secrets import redact
 from models.errors import UserError
 from models.events import Event, Result
 from models.sport import State

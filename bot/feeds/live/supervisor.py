@@ -1,30 +1,15 @@
 """Keeps one adapter running, whatever it does, and says when it goes down and comes back."""
 
 import asyncio
-import random
 from collections.abc import Callable
-from typing import NamedTuple
 
 import structlog
 
+from bot.failures import IS_BACK, IS_DOWN, Backoff, describe, first_of
 from bot.feeds.live.adapter import Adapter, FeedError, Line, State
-from bot.feeds.live.secrets import redact
 from models.errors import UserError
 
-IS_DOWN, IS_BACK = " is down", " is working again"  # by which alerts pair an outage with its end
-
 log = structlog.get_logger()
-
-
-class Backoff(NamedTuple):
-    """In seconds."""
-
-    first: float = 1.0
-    longest: float = 300.0
-    alert_after: int = 3  # failures in a row
-
-    def pause(self, failures: int) -> float:
-        return min(self.first * 2.0 ** min(failures - 1, 30), self.longest) * random.uniform(0.5, 1)
 
 
 async def supervise(adapter: Adapter, line: Line, backoff: Backoff) -> None:
@@ -51,14 +36,6 @@ async def supervise(adapter: Adapter, line: Line, backoff: Backoff) -> None:
         await asyncio.sleep(max(wait, backoff.pause(health.failures)))
 
 
-def describe(error: BaseException) -> str:
-    """With no secret in it."""
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    text = str(error) if isinstance(error, FeedError | UserError) else f"{type(error).__name__}: {error}"
-    return redact(text).removesuffix(": ")[:500]
-
-
 async def _attempt(adapter: Adapter, line: Line, recovered: Callable[[], None], steady: float) -> BaseException:
     """A feed has recovered once it has stayed up for `steady` seconds, so one that keeps dropping still backs off."""
     loop = asyncio.get_running_loop()
@@ -68,9 +45,7 @@ async def _attempt(adapter: Adapter, line: Line, recovered: Callable[[], None], 
         while (left := line.quiet_until + adapter.patience - loop.time()) > 0:
             if (await asyncio.wait([task], timeout=min(left, adapter.patience, steady)))[0]:
                 error = None if task.cancelled() else task.exception()
-                while isinstance(error, BaseExceptionGroup):
-                    error = error.exceptions[0]
-                return error or FeedError("the connection was closed")
+                return first_of(error) if error else FeedError("the connection was closed")
             if line.health.state is State.UP and loop.time() - began >= steady:
                 recovered()
         return FeedError(f"nothing was heard for {adapter.patience:g} seconds")

@@ -18,9 +18,9 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from bot.feeds.live.adapter import FeedError
-from bot.feeds.live.secrets import find_secret
 from bot.feeds.mqtt.messages import LARGEST
 from bot.feeds.mqtt.settings import PASSWORD, Mqtt
+from bot.secrets import find_secret
 from models.errors import UserError
 
 BACKLOG = 1000  # messages

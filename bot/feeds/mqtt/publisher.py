@@ -13,8 +13,8 @@ import structlog
 from bot.config import Config
 from bot.core.wiring import Core
 from bot.events import Entry
+from bot.failures import Backoff, describe
 from bot.feeds.live.adapter import FeedError
-from bot.feeds.live.supervisor import Backoff, describe
 from bot.feeds.mqtt import messages
 from bot.feeds.mqtt.broker import BACKLOG, Broker, connected
 from bot.feeds.mqtt.settings import Mqtt

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from bot.control.heartbeat import Vitals
-from bot.feeds.live.supervisor import Backoff
+from bot.failures import Backoff
 from bot.journal import Journal
 from bot.ledger.ledger import ledger_path
 from bot.ledger.statement import read_ledger

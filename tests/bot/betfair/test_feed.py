@@ -7,7 +7,7 @@ import pytest
 from bot.betfair.catalogue import catalogue
 from bot.betfair.session import BetfairError
 from bot.feeds.live.adapter import FeedError
-from bot.feeds.live.secrets import redact
+from bot.secrets import redact
 from models.errors import UserError
 from strategies.quotes import Depth
 

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from bot.cli import terminal
 from bot.cli.app import app, load
 from bot.cli.catalogue import EXAMPLES, PANELS, examples
-from bot.feeds.live.secrets import keep_secret
+from bot.secrets import keep_secret
 from tests.commands import FAIRLINE
 from tests.entries import Shell
 from tests.manual import PAGES, commands

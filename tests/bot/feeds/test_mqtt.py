@@ -13,8 +13,9 @@ import msgspec
 import pytest
 
 from bot.config import Config
+from bot.failures import Backoff
 from bot.feeds.live.adapter import FeedError, Line, State
-from bot.feeds.live.supervisor import Backoff, supervise
+from bot.feeds.live.supervisor import supervise
 from bot.feeds.mqtt import broker as brokers
 from bot.feeds.mqtt import feed as feeds
 from bot.feeds.mqtt import messages

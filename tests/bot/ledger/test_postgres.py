@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 
 from bot.config import load_config
 from bot.events import Entry, at
-from bot.feeds.live.supervisor import Backoff
+from bot.failures import Backoff
 from bot.ledger import ledger as ledgers
 from bot.ledger import postgres as connections
 from bot.ledger import tables, upkeep

@@ -5,8 +5,8 @@ import pytest
 from msgspec import structs
 
 from bot.config import load_config
-from bot.feeds.live.secrets import find_secret
 from bot.feeds.live.settings import Feeds
+from bot.secrets import find_secret
 from bot.setup.offers import OFFERS, TABLES
 from bot.setup.profiles import parsed, profile
 from tests.entries import Shell

@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from bot.feeds.live.adapter import Line, utc_now
+from bot.clock import utc_now
+from bot.feeds.live.adapter import Line
 from bot.feeds.live.http import Diary, Poller, each
 from bot.feeds.live.reports import Listing, Prices, Report, Score
 from bot.feeds.live.settings import Nhl

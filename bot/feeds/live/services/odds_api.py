@@ -11,7 +11,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from bot.feeds.live.adapter import FeedError, Line, utc_now
+from bot.clock import utc_now
+from bot.feeds.live.adapter import FeedError, Line
 from bot.feeds.live.http import LONG_WAIT, Poller, Reply, each, number
 from bot.feeds.live.leagues import LEAGUES, division_of, keys_at
 from bot.feeds.live.matches import DAY, HOUR, is_tennis

@@ -5,9 +5,9 @@ import time
 from contextlib import aclosing, asynccontextmanager
 from datetime import UTC, datetime, timedelta
 
+from bot.failures import Backoff
 from bot.feeds.live.hub import LiveFeeds
 from bot.feeds.live.reports import DRAW, Listing, Prices
-from bot.feeds.live.supervisor import Backoff
 from models.events import Result
 from strategies.events import Fill, Intent
 from strategies.quotes import Coupon, Quotes

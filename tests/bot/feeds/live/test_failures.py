@@ -7,10 +7,10 @@ import pytest
 from aiohttp import web
 from structlog.testing import capture_logs
 
+from bot.failures import Backoff
 from bot.feeds.live import http
 from bot.feeds.live.adapter import FeedError, State
-from bot.feeds.live.secrets import find_secret, read_secret, redacting
-from bot.feeds.live.supervisor import Backoff
+from bot.secrets import find_secret, read_secret, redacting
 from models.errors import UserError
 from tests.bot.feeds.live.running import SOCCER, Voice, running
 from tests.fakes.services import HANG, KEYS
