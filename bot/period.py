@@ -1,4 +1,4 @@
-"""The matches that a command covers."""
+"""The days and matches that a command covers."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
@@ -8,6 +8,16 @@ from models.errors import UserError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+EARLIEST, LATEST = date(1900, 1, 1), date(2999, 12, 31)
+
+
+def parse_day(text: str) -> date:
+    try:
+        day = date.fromisoformat(text.strip())
+    except ValueError:
+        raise UserError(f"{text!r} is not a date. Write it as 2022-12-31.") from None
+    return min(max(day, EARLIEST), LATEST)  # 9999-12-31 is a fair way to say "to the end", but has no day after
 
 
 def midnight(day: date) -> datetime:

@@ -6,18 +6,10 @@ from typing import Annotated
 
 import typer
 
+from bot.period import parse_day
 from models.errors import UserError
 
 PICTURES = (".png", ".svg", ".pdf")
-EARLIEST, LATEST = date(1900, 1, 1), date(2999, 12, 31)
-
-
-def parse_day(text: str) -> date:
-    try:
-        day = date.fromisoformat(text.strip())
-    except ValueError:
-        raise UserError(f"{text!r} is not a date. Write it as 2022-12-31.") from None
-    return min(max(day, EARLIEST), LATEST)  # 9999-12-31 is a fair way to say "to the end", but has no day after
 
 
 def day_option(flag: str, help: str) -> object:

@@ -20,10 +20,10 @@ from bot.kill_switch import Stop
 from models.errors import UserError
 
 if TYPE_CHECKING:
+    from bot.child import Child
     from bot.config import Config
     from bot.control.bets import Slip
     from bot.control.money import Status
-    from bot.control.reader import Reader
     from bot.control.why import Why
     from bot.core.commands import Command
     from bot.reports.report import Report
@@ -41,7 +41,7 @@ class Control:
     A command that cannot be done raises `UserError`. Those that change something are logged.
     """
 
-    def __init__(self, home: Path, by: str, config: "Config | None" = None, reader: "Reader | None" = None) -> None:
+    def __init__(self, home: Path, by: str, config: "Config | None" = None, reader: "Child | None" = None) -> None:
         self.home = home
         self.by = by
         self._config = config

@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 
 from bot.control.control import USUAL_PAUSE, Control
 from bot.control.reply import Reply
+from bot.period import parse_day
 from models.errors import UserError
 
 LONGEST_LINE = 300
@@ -66,8 +67,6 @@ def read_length(text: str) -> timedelta:
 
 
 def _day(control: Control, text: str) -> date:
-    from bot.cli.options import parse_day
-
     if (ago := DAYS_AGO.get(text.casefold())) is not None:
         return datetime.now(control.config.zone).date() - timedelta(ago)
     return parse_day(text)

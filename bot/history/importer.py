@@ -36,6 +36,17 @@ def import_paths(home: Path, paths: Iterable[Path], progress: Progress = lambda 
     return job.report
 
 
+def import_each(home: Path, paths: list[Path]) -> list[str]:
+    """For a watched folder, where one bad file must cost no other. Gives why any were left out."""
+    load_aliases(home)  # a fault here is no file's, and they must be tried again
+    try:
+        return import_paths(home, paths).skipped
+    except store.Busy:
+        raise
+    except UserError as error:
+        return [fault for path in paths for fault in import_each(home, [path])] if paths[1:] else [str(error)]
+
+
 class _Import:
     def __init__(self, home: Path, progress: Progress) -> None:
         self.report = Report()

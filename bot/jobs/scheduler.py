@@ -16,10 +16,10 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from msgspec import Struct
 
 from bot.alerts.alert import Alert, tidy, warning
+from bot.child import elsewhere
 from bot.clock import utc_now
 from bot.failures import describe
 from bot.home import replacing
-from bot.jobs.elsewhere import elsewhere
 from bot.modes.services import Bot
 from models.errors import UserError
 

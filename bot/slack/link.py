@@ -10,9 +10,9 @@ from bot.alerts.alert import Alert, tidy, warning
 from bot.alerts.courier import Courier, Pace
 from bot.alerts.outbox import Outbox
 from bot.alerts.settings import Level
+from bot.child import Child
 from bot.clock import utc_now
 from bot.control.control import Control
-from bot.control.reader import Reader
 from bot.control.reply import counted
 from bot.control.typed import obey
 from bot.modes.services import Bot
@@ -32,7 +32,7 @@ class SlackLink:
         self.pace = Pace()
         self._bot, self._slack, self._tell = bot, bot.config.slack, tell
         self.outbox = Outbox(bot.home, bot.config)
-        self._reader = Reader()
+        self._reader = Child()
 
     @property
     def heard(self) -> datetime:

@@ -1,4 +1,4 @@
-"""A ledger as the dashboard draws it. This runs in the reader's process."""
+"""A ledger as the dashboard draws it. This runs in a child process."""
 
 from datetime import UTC, date, datetime
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Rating tables from the imported history, as `fairline ratings` has them. This runs in the reader's process."""
+"""Rating tables from the imported history, as `fairline ratings` has them. This runs in a child process."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta

@@ -14,11 +14,11 @@ from aiohttp.typedefs import Handler
 from msgspec import Meta, Struct
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from bot.child import Child
 from bot.config import Config
 from bot.control import log
 from bot.control.control import Control
 from bot.control.health import Health
-from bot.control.reader import Reader
 from bot.control.reply import Reply
 from bot.ledger.ledger import ledger_path
 from bot.web import access
@@ -59,7 +59,7 @@ class Site:
 
     def __init__(self, home: Path, config: Config, watch: Watch | None = None, simulated: bool = False) -> None:
         self._home, self._config, self._watch, self._simulated = home, config, watch, simulated
-        self._reader, self._rater = Reader(), Reader()  # ratings can take a minute, and bets must not wait for them
+        self._reader, self._rater = Child(), Child()  # ratings can take a minute, and bets must not wait for them
         self._control = Control(home, "the dashboard", config, self._reader)
         self._born = time.time_ns()
         self._kept: dict[str, tuple[object, asyncio.Task[bytes]]] = {}

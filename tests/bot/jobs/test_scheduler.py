@@ -5,8 +5,8 @@ from os import getpid
 import pytest
 from msgspec import structs
 
+from bot.child import elsewhere, work
 from bot.forecasting.trained import model_path
-from bot.jobs.elsewhere import elsewhere, work
 from bot.jobs.scheduler import Scheduler
 from bot.jobs.settings import Jobs
 from bot.ledger.ledger import ledger_path

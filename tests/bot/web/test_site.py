@@ -13,8 +13,8 @@ from aiohttp import ClientSession
 from prometheus_client.parser import text_string_to_metric_families
 from structlog.testing import capture_logs
 
+from bot.child import Child
 from bot.control import health
-from bot.control.reader import Reader
 from bot.feeds.live.adapter import Health, State
 from bot.kill_switch import is_halted
 from bot.web.ratings import ratings
@@ -177,7 +177,7 @@ async def test_a_match_shows_its_latest_edge_though_the_reason_is_the_same(home)
 
 
 async def test_the_reader_says_when_its_process_fails_and_starts_another():
-    reader = Reader()
+    reader = Child()
     try:
         with pytest.raises(UserError, match="could not be read"):
             await reader(os._exit, 1)

@@ -1,15 +1,14 @@
 """A watched folder. What lands in it is imported, and the hub then finds the results in the history."""
 
 import asyncio
-import json
 import os
-import sys
-from contextlib import suppress
 from pathlib import Path
 
+from bot.child import elsewhere
 from bot.feeds.live.adapter import FeedError, Line
 from bot.feeds.live.settings import Folder
 from bot.history.sources import is_hidden
+from models.errors import UserError
 
 UNFINISHED = (".part", ".partial", ".crdownload", ".download", ".tmp")
 LONGEST_IMPORT = 3600.0  # seconds
@@ -44,27 +43,10 @@ class Feed:
 
     async def _import(self, paths: list[Path]) -> list[str]:
         """In another process, since it can take a minute. Gives why any were left out."""
-        pipe = asyncio.subprocess.PIPE
-        worker = await asyncio.create_subprocess_exec(
-            sys.executable,
-            "-P",
-            "-m",
-            "bot.history.worker",
-            stdin=pipe,
-            stdout=pipe,
-            stderr=pipe,
-            start_new_session=True,
-        )
         try:
-            said, complaint = await worker.communicate(json.dumps([str(own) for own in (self._home, *paths)]).encode())
-        finally:
-            with suppress(ProcessLookupError):
-                worker.kill()  # an import counts whole or not at all
-            await worker.wait()
-        if worker.returncode:
-            cause = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-            raise FeedError(f"the import failed: {cause or worker.returncode}")
-        return list(json.loads(said))
+            return list(await elsewhere("bot.history.importer:import_each", self._home, paths))
+        except UserError as error:
+            raise FeedError(f"the import failed: {error}") from None
 
     def _files(self) -> Files:
         try:

@@ -1,4 +1,4 @@
-"""Reads ledgers in another process, since on the bot's own it would hold up bets, even from a thread."""
+"""Does work in another process. In the bot's own it would hold up bets, even from a thread, or bring the bot down."""
 
 import asyncio
 import os
@@ -6,8 +6,11 @@ import pickle
 import sys
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from importlib import import_module
+from inspect import iscoroutine
 from typing import Any, TypeVar
 
+from bot.failures import describe
 from models.errors import UserError
 
 Found = TypeVar("Found")
@@ -15,21 +18,22 @@ Found = TypeVar("Found")
 SIZE = 8  # bytes, before each answer
 
 
-class Reader:
-    """The process starts when it is first needed, and ends with this one however that ends."""
+class Child:
+    """The process starts when it is first needed, and ends with this one. `if_lost` is the error if it dies."""
 
-    def __init__(self) -> None:
+    def __init__(self, if_lost: str = "The ledger could not be read. The bot's log may say why.") -> None:
+        self._if_lost = if_lost
         self._process: asyncio.subprocess.Process | None = None
         self._turn = asyncio.Lock()
 
-    async def __call__(self, read: Callable[..., Coroutine[Any, Any, Found]], *arguments: object) -> Found:
+    async def __call__(self, job: Callable[..., Coroutine[Any, Any, Found]], *arguments: object) -> Found:
         async with self._turn:
             try:
-                found: Found | UserError = await self._ask(pickle.dumps((read, arguments)))
+                found: Found | UserError = await self._ask(pickle.dumps((job, arguments)))
             except BaseException as error:  # an answer may still come, and be taken for the next one's
                 await self.close()
                 if isinstance(error, EOFError | OSError):
-                    raise UserError("The ledger could not be read. The bot's log may say why.") from error
+                    raise UserError(self._if_lost) from error
                 raise
         if isinstance(found, UserError):
             raise found
@@ -54,15 +58,33 @@ class Reader:
         return pickle.loads(await answers.readexactly(int.from_bytes(await answers.readexactly(SIZE))))
 
 
+async def elsewhere(job: str, *arguments: object) -> Any:
+    """In a child of its own, which cancelling kills. `job` is `module:function`, so that only the child imports it."""
+    child = Child("Its process ended early. It may have run out of memory.")
+    try:
+        return await child(work, job, *arguments)
+    finally:
+        await child.close()
+
+
+async def work(job: str, *arguments: object) -> Any:
+    module, name = job.split(":")
+    try:
+        outcome = getattr(import_module(module), name)(*arguments)
+        return await outcome if iscoroutine(outcome) else outcome
+    except Exception as error:
+        raise UserError(describe(error)) from None
+
+
 def _serve() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     if hasattr(os, "nice"):
         os.nice(5)
     with suppress(EOFError, BrokenPipeError):  # the bot has gone
         while True:
-            read, arguments = pickle.load(sys.stdin.buffer)
+            job, arguments = pickle.load(sys.stdin.buffer)
             try:
-                found = asyncio.run(read(*arguments))
+                found = asyncio.run(job(*arguments))
             except (UserError, OSError) as error:
                 found = UserError(str(error))
             answer = pickle.dumps(found)
