@@ -29,6 +29,7 @@ from bot.betfair.session import Session
 from bot.betfair.settings import Betfair
 from bot.betfair.stream import Stream
 from bot.config import Config
+from bot.control.reply import counted
 from bot.core.wiring import Core
 from bot.events import Fault
 from bot.feeds.live.adapter import Line
@@ -138,15 +139,16 @@ class Soak:
                 len(due),
                 sum(verdicts.get(ref) is (Verdict.WON if wins else Verdict.LOST) for ref, wins in won.items()),
             ),
-            "Updates sent, and those decided or replaced by a newer one that was": (updates, updates - times.undecided),
         }
         journals = max(int(path.stem) for path in journal_folder(self.home).glob("*.journal"))
         print(f"{hardware()}.\n")
         print(
             f"{updates:,} simulated updates in {plan.seconds:g} s ({updates / plan.seconds:,.0f} a second), on never "
-            f"fewer than {self.fewest_open:,} open markets, each with a forecast. {times.gave_way:,} gave way to newer "
-            f"ones, whose decisions count as theirs. The bot used {self.cpu / updates * 1e6:.0f} µs of CPU an update, "
-            f"{self.logins} connection(s) and {journals} journal file(s).\n"
+            f"fewer than {self.fewest_open:,} open markets, each with a forecast. "
+            f"{updates - times.gave_way - times.undecided:,} were decided, {times.gave_way:,} gave way to newer ones "
+            f"and waited for their decisions, and {times.undecided:,} were overtaken by the end of their market and "
+            f"count as an endless wait. The bot used {self.cpu / updates * 1e6:.0f} µs of CPU an update, "
+            f"{counted(self.logins, 'connection')} and {counted(journals, 'journal file')}.\n"
         )
         print(times.table(), end="\n\n")
         minutes = [f"{plan.seconds * sample / SAMPLES / 60:.3g}" for sample in range(1, SAMPLES + 1)]

@@ -67,10 +67,11 @@ class Exchange(FakeBetfair):
             self.add_match()
 
     def add_match(self) -> None:
-        """Those that the run will not reach are spread over the next day."""
-        number = len(self.all)
-        wait = number if number <= self.plan.seconds else self.plan.seconds + 600 + number * 86400 // self.plan.matches
-        market = self.list_market(*self.teams[number], datetime.fromtimestamp(self.origin + wait, UTC), "soccer")
+        """Those that the run will not reach are spread over the next day, on the quarter hours."""
+        start = self.origin + (number := len(self.all))
+        if number > self.plan.seconds:
+            start = (self.origin + self.plan.seconds) // 900 * 900 + 900 * (2 + number % 96)
+        market = self.list_market(*self.teams[number], datetime.fromtimestamp(start, UTC), "soccer")
         self.all.append(market)
         self.price(market, CHANCES)
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +13,7 @@ from typing import Any, get_args
 
 import msgspec
 import structlog
-from sqlalchemy import ColumnElement, Executable, Table, bindparam, func, select, true
+from sqlalchemy import ColumnElement, Dialect, Executable, Table, bindparam, func, select, true
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -247,7 +248,12 @@ async def read_events(connection: AsyncConnection, condition: ColumnElement[bool
 async def insert(connection: AsyncConnection, table: Table, rows: list[Row]) -> None:
     """Plain tuples, in the order of the columns: binding each row by name would take most of a backtest."""
     if rows:
-        await connection.exec_driver_sql(str(table.insert().compile(dialect=connection.dialect)), rows)
+        await connection.exec_driver_sql(_insertion(table, connection.dialect), rows)
+
+
+@lru_cache(maxsize=16)
+def _insertion(table: Table, dialect: Dialect) -> str:
+    return str(table.insert().compile(dialect=dialect))
 
 
 @asynccontextmanager
