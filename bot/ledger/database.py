@@ -18,7 +18,7 @@ from models.errors import TooNew, UserError
 
 MOMENTS = (-1e10, 1e11)  # seconds since 1970
 LOCK_WAIT = 5.0  # seconds for another program to let go of the file
-RESTORE = "`fairline ledger restore FILE` puts a backup in its place. The bot keeps some in the home's `backups`."
+RESTORE = "`fairline ledger restore FILE` replaces it with the last journal's, or a backup."
 
 
 class Use(Enum):
@@ -126,4 +126,6 @@ def _migrate(connection: Connection) -> None:
     try:
         command.upgrade(settings, REVISION)
     except util.CommandError as error:
-        raise TooNew("The ledger", found, REVISION) from error
+        if str(found).isdecimal() and int(str(found)) > int(REVISION):
+            raise TooNew("The ledger", found, REVISION) from error
+        raise UserError(f"The ledger is damaged: it has no known format. {RESTORE}") from error

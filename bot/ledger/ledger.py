@@ -13,7 +13,7 @@ from typing import Any, get_args
 
 import msgspec
 import structlog
-from sqlalchemy import ColumnElement, Dialect, Executable, Table, bindparam, func, select, true
+from sqlalchemy import ColumnElement, Dialect, Executable, Table, bindparam, func, or_, select, true
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -136,8 +136,11 @@ class Ledger:
 
     async def events(self, refs: Sequence[str] | None = None) -> list[MoneyEvent]:
         """What caused each entry, in order, or those of some bets. It is all that a bankroll needs."""
+        entry = tables.entries.c
+        # By the body too, since no seal covers `ref`, and a bet that lost its settlement would pass for open.
+        named = (entry.body.contains(msgspec.json.encode(ref).decode(), autoescape=True) for ref in refs or ())
         async with self.connection.begin():
-            return await read_events(self.connection, true() if refs is None else tables.entries.c.ref.in_(refs))
+            return await read_events(self.connection, true() if refs is None else or_(entry.ref.in_(refs), *named))
 
     async def entries(self) -> list[Entry]:
         """The events, with the postings that were stored for them."""
@@ -154,7 +157,7 @@ class Ledger:
     async def postings(self) -> defaultdict[int, Postings]:
         """By entry. The caller begins the transaction."""
         found: defaultdict[int, Postings] = defaultdict(dict)
-        for number, account, amount in sorted(await self.rows(select(tables.postings))):
+        for number, account, amount in sorted(await self.rows(select(tables.postings)), key=lambda row: str(row[1])):
             found[number][account] = amount
         return found
 

@@ -1,5 +1,6 @@
 """Journals, or Betfair's stream files, on the simulated clock and into a throwaway ledger."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice
@@ -19,7 +20,7 @@ from bot.engine import Engine
 from bot.events import Fault, Pause
 from bot.feeds.playback import Feed
 from bot.journal import NAME, read_journal
-from bot.ledger.ledger import throwaway_ledger
+from bot.ledger.ledger import open_ledger, throwaway_ledger
 from bot.ledger.statement import Statement, statement
 from bot.modes.backtest import backtest
 from bot.venues.paper import PaperVenue
@@ -40,14 +41,17 @@ class Replay:
         files = sorted({path.resolve() for path in paths})
         self._journals = sorted(map(read_journal, files), key=lambda journal: (journal[0].known_at, journal[0].booked))
         self._strategy = strategy
+        self._filled: set[str] = set()  # the orders that the journals have a report on
+        self.lost = 0  # of those, how many the core did not place again
 
-    async def play(self) -> Statement:
+    async def play(self, into: Path | None = None) -> Statement:
+        """`into` is for a new ledger that is to last."""
         currencies = sorted({opening.config.currency for opening, _ in self._journals})
         if len(currencies) > 1:
             raise UserError(f"These journals are in {' and '.join(currencies)}. Replay one ledger's at a time.")
         if len(modes := sorted({opening.config.mode for opening, _ in self._journals})) > 1:
             raise UserError(f"These journals are of {' and '.join(modes)} runs. Replay one ledger's at a time.")
-        async with throwaway_ledger(currencies[0]) as ledger:
+        async with open_ledger(into, currencies[0], modes[0]) if into else throwaway_ledger(currencies[0]) as ledger:
             for opening, events in self._journals:
                 config = with_options(opening.config, strategy=self._strategy)
                 past, clock = [entry.cause for entry in await ledger.entries()], SimulatedClock(opening.known_at)
@@ -60,12 +64,18 @@ class Replay:
                 if not (past and self._strategy):
                     engine.carry_over(booked)
                 await engine.run(self._feed(events))
+                await ledger.commit(engine.reached or opening.known_at)
+            self.lost = len(self._filled - core.bankroll.bets.keys())
+            if self.lost:
+                log.warning("The strategy or Fairline has changed, so recorded bets are missing", bets=self.lost)
             return await statement(ledger)
 
     async def _feed(self, events: Iterator[Event]) -> Feed:
         for event in events:
             self.updates += len(event.quotes) if isinstance(event, Coupon) else isinstance(event, Quotes)
             if not (self._strategy and isinstance(event, Fill | Settlement | Pause | BetCommand)):
+                if isinstance(event, Fill):
+                    self._filled.add(event.ref)
                 yield event
 
 
@@ -101,6 +111,17 @@ def open_replay(paths: Sequence[Path], strategy: str | None, home: Path) -> Repl
         other.stat()
         raise UserError(f"{journals[0]} is a journal and {other} is not. Replay journals and streams apart.")
     return StreamReplay(files, with_options(load_config(home), strategy=strategy))
+
+
+def as_ledger(path: Path, scratch: Path) -> Path:
+    """The ledger that a journal, or a folder's last, replays to. Any other file is taken to be one already."""
+    if not _is_journal(journal := max(path.glob("*.journal"), default=path)):
+        return path
+    replay, ledger = Replay([journal]), scratch / journal.name
+    asyncio.run(replay.play(into=ledger))
+    if replay.lost:
+        raise UserError(f"{journal} was not restored: it needs the release and the strategy that wrote it.")
+    return ledger
 
 
 def _is_journal(path: Path) -> bool:

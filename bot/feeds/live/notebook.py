@@ -28,11 +28,15 @@ class Notebook(Generic[Note]):
     def __init__(self, home: Path, kind: type[Note], busy: bool = False) -> None:
         self._path, self._kind, self._busy = home / NOTEBOOK_FILE, kind, busy
         self._database: sqlite3.Connection | None = None
+        self._vetted = False
 
     def read(self) -> dict[str, Note]:
         if not self._path.exists():
             return {}
         with self._opened() as database:
+            if not self._vetted and database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise ValueError("some notes cannot be found")  # which a query would not notice
+            self._vetted = True
             rows = database.execute("SELECT key, note FROM notes WHERE kind = ?", [self._kind.__name__])
             return {key: msgspec.msgpack.decode(_checked(key, note), type=self._kind) for key, note in rows}
 

@@ -100,7 +100,7 @@ async def test_the_kill_switch_stops_orders_that_have_not_left_and_replays_as_it
 
 
 async def test_a_restart_keeps_the_close_and_bets_at_no_price_from_before_it(home, tmp_path):
-    close = structs.replace(quotes(when=3, pinnacle=EVENS), source="closing")
+    close = structs.replace(quotes(when=11, pinnacle=EVENS), source="closing")
     events = [fixture(), fixture("n"), quotes(), quotes("n", when=2), close, result(match="n"), result(when=15)]
     playback = JournalPlayback(write_journal(tmp_path, *events))
     await paper(home, playback, settings(max_day=0.0115), lambda event: event.known_at == hour(14), kind=Result)

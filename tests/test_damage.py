@@ -1,0 +1,107 @@
+"""Each stored file, spoilt at random: a command gives the right answer or one line of error, never another answer."""
+
+import random
+import shutil
+import sys
+
+import pytest
+
+from bot.cli.app import main
+from tests.builders import fill, fixture, quotes, write_journal
+from tests.entries import Shell, sql
+from tests.homes import HOMES, copy_home
+
+TRIALS = 12
+PREDICT = "predict Ashby Ashley --sport soccer --date 2022-01-04 --json"
+CASES = {
+    "paper.ledger.sqlite": ("report --json", "bets --json", "ledger --json", "why Ashby"),
+    "feeds.sqlite": ("names --json",),
+    "history/manifest.json": (PREDICT,),
+    "models/soccer.*": (PREDICT,),
+}
+CACHES = {"paper.ledger.index": ("report --json",), "snapshots/*": (PREDICT,)}
+
+
+@pytest.fixture
+def fairline(home, capsys, monkeypatch):
+    def run(command):
+        monkeypatch.setattr(sys, "argv", ["fairline", *command.split()])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        said = capsys.readouterr()
+        return said.err.splitlines()[-1] if ending.value.code else said.out
+
+    copy_home(HOMES[-1], home)
+    return run
+
+
+def spoilt(data, luck):
+    if luck.random() < 0.2:
+        return data[: luck.randrange(1, len(data))]
+    place = luck.choice([place for place in luck.sample(range(len(data)), 200) if data[place]])
+    return data[:place] + bytes([data[place] ^ 1 << luck.randrange(8)]) + data[place + 1 :]
+
+
+@pytest.mark.parametrize(("pattern", "commands"), (CASES | CACHES).items())
+def test_damage_gives_no_wrong_answer(home, fairline, pattern, commands):
+    luck, right, errors = random.Random(0), [fairline(command) for command in commands], set()
+    assert not any(answer.startswith("Error") for answer in right)
+    for _ in range(TRIALS):
+        shutil.rmtree(home)
+        path = luck.choice(sorted(copy_home(HOMES[-1], home).glob(pattern)))
+        path.write_bytes(spoilt(path.read_bytes(), luck))
+        errors |= {
+            said for command, answer in zip(commands, right, strict=True) if (said := fairline(command)) != answer
+        }
+    assert [said for said in errors if not (said.startswith("Error: ") and "damaged" in said)] == []
+    assert bool(errors) == (pattern in CASES)
+
+
+def test_damaged_history_is_named(home, fairline):
+    for path in home.glob("history/*.parquet"):
+        path.write_bytes(path.read_bytes()[:-1])
+    assert "parquet is damaged" in fairline("train --sport soccer")
+
+
+@pytest.mark.parametrize(
+    ("script", "command"),
+    [
+        ("UPDATE entries SET body = replace(body, '\"matched\":1000', '\"matched\":9000')", ("why", "Ashby")),
+        ("UPDATE postings SET amount = amount + 1 WHERE entry_id = 1 AND amount > 0", ("ledger", "export", "out.csv")),
+        ("UPDATE alembic_version SET version_num = '0 01'", ("report",)),
+        ("UPDATE postings SET account = x'00' WHERE entry_id = 1 AND amount > 0", ("ledger", "verify")),
+        ("UPDATE cover SET reached = 1e300", ("report",)),
+    ],
+)
+def test_a_changed_figure_in_the_ledger_is_not_believed(home, capsys, monkeypatch, script, command):
+    monkeypatch.chdir(copy_home(HOMES[-1], home))
+    sql(home / "paper.ledger.sqlite", script)
+    assert "damaged" in Shell(capsys, monkeypatch).error(*command)
+
+
+def test_an_emptied_ledger_is_not_begun_again_and_a_backup_mends_it(home, fairline):
+    right = fairline("ledger --json")
+    fairline(f"ledger backup {home}/copy")
+    (home / "paper.ledger.sqlite").write_bytes(b"")
+    assert "it is empty" in fairline("ledger deposit 5")
+    fairline(f"ledger restore {home}/copy")
+    assert fairline("ledger --json") == right
+
+
+def test_a_ruined_ledger_with_no_backup_is_made_again_from_the_journal(home, fairline):
+    commands = ("bets --json", "ledger --json", "report --json", "ledger verify --json", "why Charlie")
+    right = list(map(fairline, commands))
+    (home / "paper.ledger.sqlite").write_bytes(b"rubble" * 1000)
+    assert fairline(f"ledger restore {home}/journal").startswith("Restored, up to entry 13.")
+    assert list(map(fairline, commands)) == right
+
+
+def test_a_journal_whose_bets_are_no_longer_made_restores_nothing(home, fairline):
+    journal = write_journal(home / "other", fixture(), quotes(), fill(), currency="EUR", min_edge=0.5)
+    assert "needs the release and the strategy that wrote it" in fairline(f"ledger restore {journal}")
+    assert "13 entries" in fairline("ledger verify")
+
+
+def test_a_damaged_refusal_hides_no_bet(home, fairline):
+    sql(home / "paper.ledger.sqlite", "UPDATE refusals SET body = '{'")
+    assert "won +11.76" in fairline("why Ashby")
