@@ -1,5 +1,6 @@
 """Each stored file, spoilt at random: a command gives the right answer or one line of error, never another answer."""
 
+import os
 import random
 import shutil
 import sys
@@ -86,6 +87,18 @@ def test_an_emptied_ledger_is_not_begun_again_and_a_backup_mends_it(home, fairli
     assert "it is empty" in fairline("ledger deposit 5")
     fairline(f"ledger restore {home}/copy")
     assert fairline("ledger --json") == right
+
+
+def test_a_ledger_that_lacks_the_end_of_its_last_page_shows_no_settled_bet_as_open(home, fairline):
+    os.truncate(path := home / "paper.ledger.sqlite", path.stat().st_size - 2700)
+    assert "cut short" in fairline("why Ashby")
+
+
+@pytest.mark.parametrize("command", ["report", "ledger verify", "ledger deposit 5"])
+def test_damage_that_sqlite_cannot_put_into_words_is_named(home, fairline, command):
+    path = home / "paper.ledger.sqlite"
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE cover", b"CREATE T\xffBLE cover"))
+    assert "damaged" in fairline(command)
 
 
 def test_a_ruined_ledger_with_no_backup_is_made_again_from_the_journal(home, fairline):

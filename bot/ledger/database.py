@@ -1,5 +1,6 @@
 """Opens a ledger's database and brings its tables up to date."""
 
+import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from enum import Enum
@@ -99,8 +100,11 @@ def _sqlite(path: Path, use: Use) -> AsyncEngine:
     @event.listens_for(engine.sync_engine, "connect")
     def set_up(driver: Any, _: object) -> None:
         driver.isolation_level = None  # the driver's own transactions leave out reads and table changes
-        for pragma in use.value:
-            driver.cursor().execute(f"PRAGMA {pragma}")
+        try:
+            for pragma in (*use.value, "table_info(cover)"):  # the last reads the schema
+                driver.cursor().execute(f"PRAGMA {pragma}")
+        except UnicodeDecodeError as error:  # of SQLite's complaint, which quotes the damage
+            raise sqlite3.DatabaseError("malformed database schema") from error
 
     @event.listens_for(engine.sync_engine, "begin")
     def begin(connection: Connection) -> None:

@@ -30,6 +30,7 @@ from strategies.events import Intent, MoneyEvent, Refusal
 
 KINDS = {kind: kind.__name__.lower() for kind in get_args(MoneyEvent)}
 DECODERS = {name: msgspec.json.Decoder(kind) for kind, name in KINDS.items()}
+PAGE = 4096  # bytes, in SQLite
 THROWAWAY_BATCH = 5000
 WORTH_AN_INDEX = 3000  # entries, which a report would otherwise have to read
 PAUSES = (0, 0.25, 1, 2, 4, 8, 15, 30)  # seconds before each try to reach a server again
@@ -53,8 +54,8 @@ def chosen_place(home: Path, mode: str) -> Place:
 def find_ledger(home: Path, mode: str = "paper") -> Place:
     """Refuses while the ledger is still where the config used to say, since a second one would forget its bets."""
     place, file, sign = chosen_place(home, mode), ledger_path(home, mode), signpost(home, mode)
-    if file.exists() and not file.stat().st_size and any(journal_folder(home, mode).glob("*.journal")):
-        raise UserError(f"The ledger {file} is damaged: it is empty. {RESTORE}")  # which SQLite would take for new
+    if file.exists() and _is_cut_short(file, journal_folder(home, mode)):
+        raise UserError(f"The ledger {file} is damaged: it is empty or cut short. {RESTORE}")
     if isinstance(place, Schema) and file.exists():
         raise UserError(
             f"`database` is set, but the {mode} ledger is still a file. To move it: fairline ledger restore {file}"
@@ -65,6 +66,13 @@ def find_ledger(home: Path, mode: str = "paper") -> Place:
             "Set it again, or go back to SQLite with a backup: fairline ledger restore FILE"
         )
     return place
+
+
+def _is_cut_short(file: Path, journals: Path) -> bool:
+    """SQLite takes an empty file for a new one, and fills out a short page with zeros."""
+    if not (size := file.stat().st_size):
+        return any(journals.glob("*.journal"))
+    return bool(size % PAGE) and not Path(f"{file}-wal").exists()  # a log has the pages that a crash tore
 
 
 def seal_of(previous: str, kind: str, body: str) -> str:

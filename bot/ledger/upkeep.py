@@ -112,7 +112,7 @@ async def _checked_copy(place: Place, copy: Path) -> Audit:
             database.execute("PRAGMA journal_mode=DELETE")  # one file, with no log beside it
         async with reading(copy) as ledger:
             return await _audit(ledger)
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         raise fault_of(place, error) from error
     except UserError as error:
         raise UserError(str(error).replace(str(copy), str(place))) from error
@@ -122,7 +122,7 @@ async def _audit(ledger: Ledger) -> Audit:
     columns = tables.entries.c
     async with ledger.connection.begin():
         checks = await ledger.connection.scalars(text("PRAGMA integrity_check"))
-        problems = [f"SQLite says: {check}" for check in checks if check != "ok"]
+        problems = [f"SQLite says: {' '.join(check.split())}" for check in checks if check != "ok"]
         stored, labels = await ledger.postings(), await ledger.rows(select(columns.ref).order_by(columns.id))
     if problems := problems + await ledger.broken_seals():
         return Audit(ledger.mode, ledger.currency, len(labels), problems)

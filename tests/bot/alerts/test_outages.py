@@ -1,7 +1,8 @@
 """A live bot whose ledger is locked, damaged or taken away under it."""
 
+import asyncio
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import asynccontextmanager, closing
 
 import pytest
 
@@ -25,10 +26,10 @@ def impatient(monkeypatch):
     monkeypatch.setattr("bot.modes.downtime.BACKOFF", Backoff(first=0.02, longest=0.05))
 
 
-@contextmanager
-def locked(path):
-    with closing(sqlite3.connect(path, isolation_level=None)) as database:
-        database.execute("BEGIN IMMEDIATE")
+@asynccontextmanager
+async def locked(path):
+    with closing(sqlite3.connect(path, isolation_level=None, check_same_thread=False)) as database:
+        await asyncio.to_thread(database.execute, "BEGIN IMMEDIATE")  # the bot may be in a commit
         yield
 
 
@@ -37,7 +38,7 @@ async def test_no_order_leaves_while_the_ledger_is_locked_and_none_is_left_half_
     async with rig.running():
         await rig.ready()
         await rig.send(fixture())
-        with locked(ledger_path(home, "live")):
+        async with locked(ledger_path(home, "live")):
             rig._feed.put_nowait(rig.prices())
             await until(lambda: rig.run.bot.trouble)
             assert "locked by another program" in Vitals(rig.run.bot).pulse().waiting_for
@@ -55,10 +56,11 @@ async def test_a_stop_during_an_outage_is_an_error_and_slack_hears_why(home, sla
     with pytest.raises(Outage, match="locked"):  # noqa: PT012
         async with operating(home, with_slack(slack)) as bot:
             await bot.win()
-            holder.__enter__()
+            await slack.hears("WON")
+            await holder.__aenter__()
             bot.offer("n")
             await slack.hears("Storage is down")
-    holder.__exit__(None, None, None)
+    await holder.__aexit__(None, None, None)
     assert slack.text.count("locked by another program") == 2
     assert [bet.intent.ref for bet in (await read_ledger(home, "GBP")).bankroll.bets.values()] == ["m/1"]
 
@@ -67,7 +69,8 @@ async def test_a_ledger_that_vanishes_in_an_outage_is_not_begun_again(home, slac
     with pytest.raises(UserError, match="has vanished"):  # noqa: PT012
         async with operating(home, with_slack(slack)) as bot:
             await bot.win()
-            with locked(ledger_path(home)):
+            await slack.hears("WON")
+            async with locked(ledger_path(home)):
                 bot.offer("n")
                 await until(lambda: bot.bot.trouble)
                 ledger_path(home).unlink()

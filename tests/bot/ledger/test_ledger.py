@@ -69,7 +69,7 @@ async def test_a_newer_or_damaged_ledger_is_refused(home):
     sql(home, "UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(UserError, match=r"format 9999.*Upgrade"):
         await read_ledger(home, "GBP")
-    ledger_path(home).write_text("not a ledger" * 100)
+    ledger_path(home).write_text("no ledger here, " * 256)
     with pytest.raises(UserError, match="is damaged: file is not a database"):
         await read_ledger(home, "GBP")
 
