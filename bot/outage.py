@@ -4,6 +4,7 @@ import errno
 
 from models.errors import UserError
 
+LOCKED = "is locked by another program, such as a database browser. Close that."
 MAKE_ROOM = "Nothing that was saved is lost. Make room on the disk."
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -24,7 +25,7 @@ def database_fault(name: str, error: BaseException, mend: str) -> UserError:
     code = (getattr(error, "sqlite_errorname", None) or "").removeprefix("SQLITE_")
     unusable = f"{name} cannot be used: {error}."
     if code.startswith(("BUSY", "LOCKED", "PROTOCOL")):
-        return Outage(f"{name} is locked by another program, such as a database browser. Close that.")
+        return Outage(f"{name} {LOCKED}")
     if code.startswith(("FULL", "IOERR")):
         return Outage(f"{unusable} Nothing that was saved is lost. Make room on the disk, or check it.")
     if code.startswith(("CANTOPEN", "READONLY", "PERM")):

@@ -3,7 +3,9 @@
 import os
 import random
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -112,6 +114,19 @@ def test_a_ruined_ledger_with_no_backup_is_made_again_from_the_journal(home, fai
 def test_a_journal_whose_bets_are_no_longer_made_restores_nothing(home, fairline):
     journal = write_journal(home / "other", fixture(), quotes(), fill(), currency="EUR", min_edge=0.5)
     assert "needs the release and the strategy that wrote it" in fairline(f"ledger restore {journal}")
+    assert "13 entries" in fairline("ledger verify")
+
+
+@pytest.mark.parametrize(
+    "command", ["report", "ledger deposit 5", "ledger verify", "ledger backup", "ledger restore copy"]
+)
+def test_a_lock_is_named_and_not_waited_on_for_ever(home, fairline, monkeypatch, command):
+    monkeypatch.setattr("bot.ledger.database.LOCK_WAIT", 0.01)
+    monkeypatch.chdir(home)
+    fairline("ledger backup copy")
+    with closing(sqlite3.connect("paper.ledger.sqlite", isolation_level=None)) as other:
+        other.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        assert "locked by another program" in fairline(command)
     assert "13 entries" in fairline("ledger verify")
 
 

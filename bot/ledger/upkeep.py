@@ -12,13 +12,14 @@ from sqlalchemy import select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.home import replacing
-from bot.ledger import tables
+from bot.ledger import database, tables
 from bot.ledger.database import Use, build, connect, exists, fault_of, reach
 from bot.ledger.index import refresh_index
 from bot.ledger.ledger import Ledger, balances, chosen_place, find_ledger, insert, ledger_path
 from bot.ledger.places import Place, Schema, signpost
 from bot.ledger.statement import reading
 from bot.ledger.teller import only_writer
+from bot.outage import LOCKED, Outage
 from models.errors import UserError
 from strategies.bankroll import Bankroll
 
@@ -95,8 +96,10 @@ def _keep(path: Path, kept: Path) -> Path | None:
     try:
         with replacing(kept) as draft:
             _copy(path, draft)
-    except sqlite3.DatabaseError:  # too damaged for SQLite to read, so it is moved as it lies
-        for ending in ENDINGS:
+    except sqlite3.DatabaseError as error:
+        if isinstance(fault := fault_of(path, error), Outage):
+            raise fault from error
+        for ending in ENDINGS:  # too damaged for SQLite to read, so it is moved as it lies
             with suppress(FileNotFoundError):
                 Path(f"{path}{ending}").replace(f"{kept}{ending}")
     return kept
@@ -108,8 +111,8 @@ async def _checked_copy(place: Place, copy: Path) -> Audit:
             await _download(place, copy)
         else:
             _copy(place, copy)
-        with closing(sqlite3.connect(copy)) as database:
-            database.execute("PRAGMA journal_mode=DELETE")  # one file, with no log beside it
+        with closing(sqlite3.connect(copy)) as file:
+            file.execute("PRAGMA journal_mode=DELETE")  # one file, with no log beside it
         async with reading(copy) as ledger:
             return await _audit(ledger)
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
@@ -145,8 +148,15 @@ def _sound(audit: Audit, outcome: str) -> Audit:
 def _copy(source: Path, target: Path) -> None:
     """In one transaction, whoever else has either file open."""
     source.stat()  # SQLite would make a missing file
-    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
-        old.backup(new)
+    wait = database.LOCK_WAIT
+    with closing(sqlite3.connect(source, wait)) as old, closing(sqlite3.connect(target, wait)) as new:
+        old.backup(new, progress=_give_up_if_locked)
+
+
+def _give_up_if_locked(status: int, _left: int, _pages: int) -> None:
+    """Or the copy would try for ever."""
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise Outage(f"The ledger {LOCKED}")
 
 
 async def _download(schema: Schema, target: Path) -> None:
