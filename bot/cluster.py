@@ -1,5 +1,6 @@
 """Runs a job's tasks on Dask. Everything travels as data, since a worker may be on another machine."""
 
+import asyncio
 import gc
 import logging
 import os
@@ -8,7 +9,7 @@ import platform
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, lru_cache, partial
 from importlib.metadata import version
@@ -22,7 +23,9 @@ import psutil
 import pyarrow as pa
 import structlog
 from dask.system import CPU_COUNT
-from distributed import Client, Future, KilledWorker, LocalCluster, Nanny
+from distributed import Client, Future, KilledWorker, LocalCluster, Nanny, Security
+from distributed.client import ClosedClientError
+from distributed.comm import connect
 from distributed.exceptions import WorkerStartTimeoutError
 from distributed.system import MEMORY_LIMIT
 from structlog.testing import LogCapture
@@ -34,7 +37,9 @@ from models.errors import UserError
 
 CONNECT_WITHIN, FIRST_WORKER_WITHIN, REPLACE_WITHIN = 4, 10, 60  # seconds
 LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "numba", "torch")
+LOST = "The connection to the Dask scheduler was lost."
 SAME_INSTALL = "Install the same Fairline and requirements.lock on the scheduler and every worker, and restart them."
+CHATTERS = ("distributed", "distributed.client", "distributed.gc", "tornado", "tornado.application")
 SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "10GB",  # the job is a task, so that it outlives any worker
     "distributed.scheduler.http.routes": [],
@@ -45,6 +50,7 @@ SETTINGS = {
 VARIABLES = {
     "PYTHONSAFEPATH": "1",  # nothing is imported from the working folder
     "PYTHONHASHSEED": "6640",  # which Dask would set in any case
+    "PYTHONWARNINGS": "ignore:resource_tracker",  # which tidies up after a kill
     "PYTHONUNBUFFERED": "1",  # for what a user's strategy prints
     **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
 }
@@ -67,8 +73,13 @@ def machine() -> tuple[int, int]:
 
 @contextmanager
 def on_dask(job: Callable[[Task], Done], address: str | None, count: int) -> Iterator[Each[Task, Done]]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # whatever matters comes back as an exception
-    with dask.config.set(SETTINGS), _local(count) if address is None else _remote(address) as client:
+    for chatter in map(logging.getLogger, CHATTERS):  # whatever matters comes back as an exception
+        chatter.handlers, chatter.propagate = [logging.NullHandler()], False
+    with dask.config.set(SETTINGS), ExitStack() as stack:
+        with ThreadPoolExecutor(1) as starter:  # so that Ctrl-C finds Dask started, or not at all
+            client = starter.submit(
+                stack.enter_context, _local(count) if address is None else _remote(address)
+            ).result()
         habits = _Habits(gc.get_threshold(), structlog.get_config()["wrapper_class"])
         parcel = client.submit(bytes, _packed((job, habits)), key=f"job-{uuid4().hex}")
 
@@ -77,7 +88,10 @@ def on_dask(job: Callable[[Task], Done], address: str | None, count: int) -> Ite
             return client.submit(_work, _edition(), parcel, pickle.dumps(task), key=key, priority=-place)
 
         def each(tasks: Iterable[Task]) -> Iterator[Done]:
-            return map(partial(_result, client), [submit(*numbered) for numbered in enumerate(tasks)])
+            try:
+                return map(partial(_result, client), [submit(*numbered) for numbered in enumerate(tasks)])
+            except (ClosedClientError, CancelledError) as error:
+                raise UserError(LOST) from error
 
         yield each
 
@@ -85,9 +99,11 @@ def on_dask(job: Callable[[Task], Done], address: str | None, count: int) -> Ite
 @contextmanager
 def _remote(address: str) -> Iterator[Client]:
     try:
+        asyncio.run(asyncio.wait_for(_greet(address), CONNECT_WITHIN))
         client = Client(address, timeout=CONNECT_WITHIN, set_as_default=False)
-    except (OSError, TypeError) as error:  # the second, for tls:// with no certificate
-        raise UserError(f"No Dask scheduler answers at {address}: {error}.") from error
+    except Exception as error:
+        hint = ", and Dask's own settings for TLS" * address.startswith("tls")
+        raise UserError(f"No Dask scheduler answers at {address}. Check the address{hint}.") from error
     with client:
         _require_a_worker(client, FIRST_WORKER_WITHIN)
         try:
@@ -102,14 +118,23 @@ def _remote(address: str) -> Iterator[Client]:
                 client.run(_forget, wait=False, on_error="ignore", callback_timeout=CONNECT_WITHIN)
 
 
+async def _greet(address: str) -> None:
+    """A client would wait for ever on another kind of server, such as the dashboard."""
+    line = await connect(address, **Security().get_connection_args("client"))
+    line.abort()
+
+
 @contextmanager
 def _local(count: int) -> Iterator[Client]:
     """Under a throwaway certificate, or any other user of this machine could have the workers run their code."""
     with ExitStack() as stack:
         stack.callback(_restore, {name: os.environ.get(name) for name in VARIABLES})
         os.environ.update(VARIABLES)  # for the workers to inherit
+        if hasattr(signal, "pthread_sigmask"):  # Ctrl-C is the command's to act on, and workers inherit this
+            resource_tracker.ensure_running()  # first, since starting it unblocks the signal
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         cluster = LocalCluster(
-            n_workers=0,
+            n_workers=count,
             threads_per_worker=1,
             worker_class=_Nanny,
             host="127.0.0.1",
@@ -120,7 +145,7 @@ def _local(count: int) -> Iterator[Client]:
             local_directory=stack.enter_context(TemporaryDirectory(prefix="fairline-workers-")),
             silence_logs=logging.CRITICAL + 1,
         )
-        stack.enter_context(cluster).scale(count)
+        stack.enter_context(cluster)
         yield stack.enter_context(Client(cluster, set_as_default=False))
 
 
@@ -133,13 +158,7 @@ def _restore(variables: dict[str, str | None]) -> None:
 
 
 class _Nanny(Nanny):
-    """Its worker does not hear Ctrl-C, which is the command's to act on, and is stopped without finishing its task."""
-
-    async def instantiate(self) -> Any:
-        if hasattr(signal, "pthread_sigmask"):
-            resource_tracker.ensure_running()  # first, since starting it unblocks the signal
-            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # in Dask's thread, from which workers inherit
-        return await super().instantiate()
+    """Stops its worker at once, without waiting for the task in hand."""
 
     async def kill(self, *_: object, **__: object) -> None:
         if (worker := self.process) and worker.process:
@@ -165,8 +184,8 @@ def _result(client: Client, future: "Future[Any]") -> Any:
         done, logged = pickle.loads(future.result())
     except KilledWorker as error:
         raise UserError("Each worker that took one of the tasks died. They may have too little memory.") from error
-    except (CancelledError, OSError) as error:
-        raise UserError("The connection to the Dask scheduler was lost.") from error
+    except (ClosedClientError, CancelledError, OSError) as error:
+        raise UserError(LOST) from error
     for line in logged:
         getattr(log, line.pop("log_level"))(**line)
     if isinstance(done, UserError):

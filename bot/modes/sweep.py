@@ -39,7 +39,7 @@ def sweep(
     del playbacks, with_model  # they have checked every run's books
     files = {run.betting.strategy for run in runs.values()} - STRATEGIES.keys()
     job = _Runner(sport, history, period, outset, {file: Path(file).read_bytes() for file in files})
-    seconds = len(runs) * len(period.of(history.matches)) / 2000
+    seconds = (len(runs) - 1) * period.of(history.matches)["headline"].sum() / 3000  # every worker has a first run
     records = {}
     with workers.doing(job, Size(len(runs), seconds, 5e8 + 2000 * len(history.matches))) as each:
         done = each(map(_without_accounts, runs.values()))

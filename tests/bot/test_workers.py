@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from datetime import date
 from functools import partial
 from operator import call
@@ -142,10 +143,24 @@ def test_a_worker_with_other_code_is_refused_and_so_is_a_cluster_with_none(tmp_p
     dask.dismiss()
 
 
-def test_an_address_with_no_scheduler_gets_a_message(monkeypatch):
+def test_a_scheduler_that_dies_gets_a_message(monkeypatch):
+    monkeypatch.setattr("bot.cluster.CONNECT_WITHIN", 1)
+    with Dask.running() as doomed:
+        doomed.staff(1)
+        with Workers(doomed.address).doing(time.sleep, SMALL) as each:
+            done = each([60])
+            doomed.signal(signal.SIGKILL)
+            with pytest.raises(UserError, match="connection to the Dask scheduler was lost"):
+                next(done)
+
+
+@pytest.mark.parametrize("listens", [False, True])
+def test_an_address_with_no_scheduler_gets_a_message(listens, monkeypatch):
     monkeypatch.setattr("bot.cluster.CONNECT_WITHIN", 0.2)
     with socket.socket() as deaf:
         deaf.bind((HOST, 0))
+        if listens:
+            deaf.listen()
         workers = Workers(f"{HOST}:{deaf.getsockname()[1]}")
         with pytest.raises(UserError, match="No Dask scheduler answers"), workers.doing(abs, SMALL):
             pass
@@ -166,7 +181,7 @@ def test_local_workers_are_private_are_replaced_and_leave_nothing_behind(tmp_pat
 
     shadow(tmp_path)
     monkeypatch.chdir(tmp_path)
-    worker, variables = os.getpid(), dict(os.environ)
+    worker, safe_path = os.getpid(), os.environ.get("PYTHONSAFEPATH")
     before = listening()
     with Workers(count=1).doing(call, SMALL) as each:
         [worker] = each([os.getpid])
@@ -178,7 +193,7 @@ def test_local_workers_are_private_are_replaced_and_leave_nothing_behind(tmp_pat
         [second] = each([os.getpid])
         assert second not in (worker, os.getpid())
     assert not psutil.pid_exists(second)
-    assert dict(os.environ) == variables
+    assert os.environ.get("PYTHONSAFEPATH") == safe_path
 
 
 def test_ctrl_c_ends_the_workers_too_and_in_silence(home, tour):

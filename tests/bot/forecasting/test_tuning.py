@@ -70,16 +70,19 @@ def test_it_repairs_a_spoilt_recipe_and_keeps_it_from_the_days_it_saw(home, tour
     assert sport_at_home(home, "atp", PERIOD.last).recipe == BUILT_IN["atp"]
 
 
-def test_an_interrupted_study_resumes_and_comes_out_the_same(home, tour, tmp_path):
+@pytest.mark.parametrize("most_for_tpe", [0, 1000])
+def test_an_interrupted_study_resumes_and_comes_out_the_same(home, tour, tmp_path, monkeypatch, most_for_tpe):
+    monkeypatch.setattr("bot.forecasting.tuning.MOST_FOR_TPE", most_for_tpe)
+
     def interrupt(step):
-        if step.startswith("Trial 6 "):
+        if step.startswith("Trial 8 "):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         run(home, tour, 20, step=interrupt)
-    assert len(stored(home)) == 5
+    assert len(stored(home)) == 7  # in the middle of a round
     assert msgspec.json.decode(stored(home)[0][0], type=type(SPOILT)) == SPOILT
-    assert run(home, tour, 15) == run(tmp_path / "other", tour, 20)
+    assert run(home, tour, 13) == run(tmp_path / "other", tour, 20)
     assert stored(home) == stored(tmp_path / "other")
 
 
