@@ -16,10 +16,11 @@ class Ladder(Struct, gc=False):
     sizes: dict[float, float] = {}  # by price
     displayed: dict[int, Offer] = {}  # by level
     levels: dict[int, Offer] = {}
+    top: float | None = None  # the best price in `sizes`, from when it is asked for until they change
 
     def best(self) -> Offer | None:
         if sizes := self.sizes:
-            price = max(sizes) if self.to_back else min(sizes)
+            price = self.top = self.top or (max(sizes) if self.to_back else min(sizes))
             return price, sizes[price]
         levels = self.displayed or self.levels
         return levels.get(0) or levels[min(levels)] if levels else None
@@ -54,8 +55,10 @@ class Book(Struct, gc=False):
             if (runner := self.runners.get(key)) is None:
                 runner = self.runners[key] = Runner(Ladder(to_back=True), Ladder(to_back=False))
             if news.atb:
+                runner.back.top = None
                 _by_price(runner.back.sizes, news.atb)
             if news.atl:
+                runner.lay.top = None
                 _by_price(runner.lay.sizes, news.atl)
             if news.trd:
                 _by_price(runner.traded, news.trd)
