@@ -1,6 +1,7 @@
 """The soak test's other process: a simulated Betfair on loopback, and a source of results."""
 
 import asyncio
+import gc
 import json
 import random
 import socket
@@ -168,4 +169,5 @@ def send(home: Path, plan: Plan, results: socket.socket, bot: Connection) -> Non
             bot.send((exchange.winners, exchange.fewest_open, exchange.logins))
             await asyncio.to_thread(bot.recv)
 
+    gc.disable()  # its own pauses would come out as bursts
     asyncio.run(serve())

@@ -21,7 +21,7 @@ from models.events import Event
 from strategies.events import Deposit, Fill, Intent, Refusal
 
 # Events hold no cycles. At Python's usual 700, looking for them takes a fifth of a backtest.
-COLLECT_AFTER = 500_000  # new objects, which is more than a fresh image of 5,000 markets brings
+COLLECT_AFTER = 1_000_000  # new objects, which is more than 5,000 markets and a fresh image of them
 REFUSALS_WAIT = timedelta(seconds=10)  # for a commit, if no bet brings one sooner
 
 

@@ -1,5 +1,6 @@
 """What Betfair has on offer, with the names that the stream leaves out, and what it says of the account."""
 
+import asyncio
 from collections.abc import AsyncIterator, Collection
 from datetime import datetime, timedelta
 
@@ -12,6 +13,7 @@ from models.events import Market
 
 PROJECTION = ("EVENT", "COMPETITION", "RUNNER_DESCRIPTION", "MARKET_START_TIME")  # none counts toward the data limit
 MOST_RESULTS = 1000
+AT_A_TIME = 50  # markets are taken in, between which the stream has its turn
 TOURS = ("atp", "wta")
 
 
@@ -115,8 +117,10 @@ async def _entries(session: Session, terms: dict[str, object], until: datetime) 
             sort="FIRST_TO_START" if paged else "MAXIMUM_TRADED",
             maxResults=MOST_RESULTS,
         )
-        for entry in page:
+        for number, entry in enumerate(page, 1):
             yield entry
+            if number % AT_A_TIME == 0:
+                await asyncio.sleep(0.001)
         if not (paged and len(page) == MOST_RESULTS and (last := page[-1].market_start_time)):
             return
         # Others may start with the last one. Only a whole page of them is stepped over.
