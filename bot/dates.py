@@ -35,8 +35,8 @@ def read_dates(cells: Sequence[str], day_first: bool = False) -> dict[str, date 
     needs_day, needs_month = (any(not other[cell] for cell in either_way) for other in (by_month, by_day))
     days = by_month if needs_month else by_day
     if either_way and needs_day == needs_month:
-        habit = day_first or all("." in cell for cell in either_way)
-        if needs_month or not habit or _span(by_month.values()) < _span(by_day.values()):
+        as_usual = day_first and _travel(map(by_day.get, cells)) <= 2 * _travel(map(by_month.get, cells))
+        if needs_month or not (as_usual or all("." in cell for cell in either_way)):  # dots come after the day
             raise Doubt(either_way[0], "the file does not show whether the day or the month comes first in")
     if any(by_day[cell] and by_month[cell] for cell in either_way):
         return days
@@ -57,18 +57,15 @@ def _unswapped(
         if 2 * min(as_written, as_mended) < max(as_written, as_mended):
             return mended if as_mended < as_written else days
     else:  # with no text left to prove it, dates are refused but never changed
-        jumbled = len(swaps) >= ENOUGH_SWAPPED and as_written > 2 * _span(days.values())
+        jumbled = len(swaps) >= ENOUGH_SWAPPED and as_written > 2 * _travel(sorted(filter(None, days.values())))
         if 3 * as_mended >= as_written or not (jumbled or (day_first and all_early and len(swaps) > 1)):
             return days
     raise Doubt(next(iter(swaps)), "a spreadsheet seems to have swapped the day and the month in dates such as")
 
 
 def _travel(days: Iterable[date | None]) -> int:
+    """Days from row to row, in all. Files are mostly in order, so the right reading travels least."""
     return sum(abs(later - day).days for day, later in pairwise(filter(None, days)))
-
-
-def _span(days: Iterable[date | None]) -> int:
-    return _travel(sorted(filter(None, days)))
 
 
 @lru_cache(2**15)

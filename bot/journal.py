@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Annotated, BinaryIO
 
 import msgspec
 import structlog
@@ -37,7 +37,7 @@ class Opening(Event, frozen=True, kw_only=True):
 
     config: Config
     sports: tuple[str, ...]
-    booked: int
+    booked: Annotated[int, msgspec.Meta(ge=0, le=2**40)]
 
 
 class Journal:
@@ -105,9 +105,10 @@ def _events(path: Path) -> Iterator[Event]:
     kinds = _kinds(Event)
     for number, body in enumerate(_frames(path), 1):
         try:
+            body = body if body.startswith(PLAIN) else zlib.decompressobj().decompress(body, MAX_FRAME)
             name, fields = msgspec.msgpack.decode(body, type=tuple[str, msgspec.Raw])
             event = msgspec.msgpack.decode(fields, type=kinds[name])
-        except (msgspec.DecodeError, KeyError) as error:
+        except (msgspec.DecodeError, KeyError, zlib.error, UnicodeError, RecursionError) as error:
             raise UserError(f"{path}: event {number} is of a kind that this Fairline cannot read ({error}).") from error
         if isinstance(event, Opening):
             for sport in event.sports:
@@ -130,7 +131,7 @@ def _frames(path: Path) -> Iterator[bytes]:
                 if _is_blank_from_here(file):
                     break
                 raise UserError(f"{path} is damaged. The ledger does not depend on it, and the next file stands alone.")
-            yield body if body.startswith(PLAIN) else zlib.decompressobj().decompress(body, MAX_FRAME)
+            yield body
         if head:
             log.warning("The journal ends in the middle of an event, as after a crash", file=str(path))
 

@@ -48,8 +48,10 @@ class Table:
 
     def expect(self, column: str, kind: str, fits: Iterable[object], enough: int = ENOUGH_TO_JUDGE) -> None:
         """Refuses a column in which most cells do not fit. A few are slips, which cost only themselves."""
+        if not (wrong := [row for row, fit in enumerate(fits) if not fit]):
+            return
         filled = self.filled(column)
-        wrong = [row for row, fit in enumerate(fits) if not fit and filled[row]]
+        wrong = [row for row in wrong if filled[row]]
         if 2 * len(wrong) > sum(filled) and (len(wrong) >= enough or len(wrong) == len(filled) > 1):
             found = self.texts(column)[wrong[0]][:40]
             raise UserError(f"{self.where(wrong[0])}: column {column} should hold {kind}, not {found!r}")
@@ -59,9 +61,10 @@ class Table:
 
     def names(self, column: str) -> list[str]:
         """Texts that are not numbers or dates."""
-        if not all(fits := self._each(column, lambda cell: any(map(str.isalpha, cell)))):
-            self.expect(column, "names", fits)
-        return self.texts(column)
+        texts = self.texts(column)
+        if others := {text for text in set(texts) if text and not any(map(str.isalpha, text))}:
+            self.expect(column, "names", (text not in others for text in texts))
+        return texts
 
     def numbers(self, column: str, whole: bool = False) -> list[float]:
         """NaN for a blank or bad cell. `1,250` is 1.25, or 1250 in a column of `whole` numbers."""
@@ -81,8 +84,7 @@ class Table:
         except Doubt as doubt:
             fix = "Use the file as it was downloaded, or write its dates as YYYY-MM-DD, in order."
             raise UserError(f"{self.where(cells.index(doubt.cell))}: {doubt.cause} {doubt.cell!r}. {fix}") from None
-        if not all(days):
-            self.expect(column, "dates", days, ENOUGH_TO_JUDGE if any(days) else 1)
+        self.expect(column, "dates", days, ENOUGH_TO_JUDGE if any(days) else 1)
         return days
 
     def _cells(self, column: str) -> Sequence[str]:

@@ -145,7 +145,7 @@ class MarketFeed:
     async def _next(self, stream: Stream) -> Message:
         try:
             return await stream.next()
-        except (BetfairError, ValueError):  # such as INVALID_CLOCK, or a line that would only be sent again
+        except (BetfairError, ValueError, RecursionError):  # such as INVALID_CLOCK, or a line that would come again
             self._clocks.forget()
             raise
 

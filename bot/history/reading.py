@@ -58,8 +58,8 @@ class Cells:
     def choices(self, column: str, kind: str, known: Callable[[str], object]) -> "pd.Series[str]":
         """Texts of which most are `known`."""
         texts = self.texts(column)
-        if not (fits := translate(texts, lambda text: bool(not text or known(text)))).all():
-            self.table.expect(column, kind, fits)
+        if others := [text for text in texts.unique().tolist() if text and not known(text)]:
+            self.table.expect(column, kind, (~texts.isin(others)).tolist())
         return texts
 
     def days(self, column: str, day_first: bool = False) -> "pd.Series[pd.Timestamp]":
@@ -82,7 +82,7 @@ class Cells:
 
     def odds(self, column: str) -> pd.Series:
         odds = self.numbers(column, LOWEST_ODDS, HIGHEST_ODDS, False, "Odds")
-        if (odds.to_numpy() >= 100).sum() > (odds.to_numpy() < 100).sum():  # American, where +150 looks like 150.0
+        if ((values := odds.to_numpy()) >= 100).sum() > (values < 100).sum():  # American, where +150 looks like 150.0
             self.table.expect(column, "decimal odds", odds < 100)
         return odds
 

@@ -46,6 +46,12 @@ class Replay:
 
     async def play(self, into: Path | None = None) -> Statement:
         """`into` is for a new ledger that is to last."""
+        try:
+            return await self._play(into)
+        except* OverflowError as errors:
+            raise UserError(f"A journal holds an impossible date or amount ({errors.exceptions[0]}).") from None
+
+    async def _play(self, into: Path | None) -> Statement:
         currencies = sorted({opening.config.currency for opening, _ in self._journals})
         if len(currencies) > 1:
             raise UserError(f"These journals are in {' and '.join(currencies)}. Replay one ledger's at a time.")

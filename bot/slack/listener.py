@@ -134,7 +134,7 @@ class Listener:
         async for frame in socket:
             try:
                 envelope = msgspec.json.decode(frame.data, type=_Envelope)
-            except (msgspec.DecodeError, TypeError):
+            except (msgspec.DecodeError, TypeError, UnicodeError, RecursionError):
                 continue
             if envelope.type == "disconnect":
                 if envelope.reason == "link_disabled":

@@ -58,7 +58,7 @@ class Drawdown:
     def taper(self) -> float:
         """The share of its usual size that a stake gets."""
         most = self._rules.max_drawdown
-        return min(max((self._height - 1 + most) / (most * (1 - HALT_AT)), 0.0), 1.0)
+        return min(max((self._height - 1 + most) / most / (1 - HALT_AT), 0.0), 1.0)
 
     def __call__(self, proposal: Proposal) -> Limit | None:
         if self._rules.fixed_bankroll:

@@ -18,19 +18,32 @@ from tests.bot.betfair.streams import line, match
 
 MB = 2**20
 CAPPED = """
-import json, resource, sys
+import asyncio, json, resource, sys
 from contextlib import ExitStack
 from pathlib import Path
 
 resource.setrlimit(resource.RLIMIT_DATA, (768 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
+import aiohttp
+from aiohttp import test_utils, web
+
 from bot.betfair.recordings import Shelf, in_time_order
 from bot.config import load_config
+from bot.feeds.live.adapter import FeedError
+from bot.feeds.live.http import read_reply
 from bot.history.importer import import_paths
 from models.errors import UserError
 
+async def fetch(path):
+    async def answer(_):
+        return web.Response(body=path.read_bytes(), headers={"Content-Encoding": "gzip"})
+
+    async with test_utils.RawTestServer(answer) as server, aiohttp.request("GET", server.make_url("/")) as reply:
+        return len(await read_reply(reply))
+
 READERS = {
+    "reply": lambda path: asyncio.run(fetch(path)),
     "history": lambda path: import_paths(path.with_name("home"), [path]),
     "stream": lambda path: sum(1 for _ in in_time_order(Shelf([path], ExitStack()).recordings)),
     "config": lambda path: load_config(path.rename(path.with_name("fairline.toml")).parent),
@@ -39,7 +52,7 @@ said = {}
 for path in Path(sys.argv[1]).glob("* *"):
     try:
         said[path.name] = repr(READERS[path.name.split()[0]](path))
-    except UserError as error:
+    except (UserError, FeedError) as error:
         said[path.name] = str(error)
 print(json.dumps(said))
 """
@@ -86,6 +99,8 @@ BOMBS = {
     "stream in a tar.gz": (lambda: gzip.compress(b"\0" * 257 + b"ustar") + gzip.compress(b"\0" * MB) * 99, "200 times"),
     "stream in a bzip2 zip": (lambda: zipped({"a": match()}, zipfile.ZIP_BZIP2), "deflate"),
     "stream in deep JSON": (lambda: match(b'{"op":"mcm","x":' + b"[" * MB + b"\n"), "line 2 is not a Betfair"),
+    "reply too large": (lambda: gzip.compress(b" " * MB) * 1000, "limit of 32 MB"),
+    "reply of empty lists": (lambda: gzip.compress(b"[]," * 2 * MB), "2,000,000 lists"),
     "config too large": (lambda: b"#\n" * MB, "limit of 64 KB"),
     "config with a deep key": (lambda: b"a." * 30_000 + b"a = 1", "limit of 2,000 characters"),
     "config with a deep list": (lambda: b"a = " + b"[\n" * 30_000, "nested too deep"),

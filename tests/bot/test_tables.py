@@ -122,8 +122,11 @@ def test_a_habit_of_writing_the_day_first_gives_way_to_the_column(mark, day_firs
 
     assert read("05/02/2021", "06/02/2021") == [date(2021, 2, 5), date(2021, 2, 6)]
     assert read("02/05/2021", "02/13/2021") == [date(2021, 2, 5), date(2021, 2, 13)]
+
+
+def test_a_publishers_habit_is_not_believed_against_the_order_of_the_rows():
     with pytest.raises(UserError, match="day or the month"):
-        read("02/05/2021", "02/06/2021", "02/07/2021")
+        column("02/05/2021", "02/06/2021", "02/07/2021").dates("x", day_first=True)
 
 
 def test_a_letter_has_one_spelling():

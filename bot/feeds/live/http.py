@@ -19,6 +19,7 @@ from bot.feeds.live.settings import Service
 from bot.secrets import read_secret, redact
 
 LARGEST_REPLY = 32 * 2**20  # bytes, once unpacked
+MOST_PARTS = 2_000_000  # an empty list is two bytes in a reply, and sixty in memory
 LONG_WAIT = 900.0  # seconds, after a refusal that only the user can cure
 USUAL_WAIT = 2.0  # after a 429 that names none
 LOOK_BACK = 14 * DAY  # for results, at each start
@@ -145,6 +146,8 @@ async def read_reply(response: aiohttp.ClientResponse) -> bytes:
         data += chunk
         if len(data) > LARGEST_REPLY:
             raise FeedError(f"a reply is over the limit of {LARGEST_REPLY // 2**20} MB")
+    if data.count(b"[") + data.count(b"{") > MOST_PARTS:
+        raise FeedError(f"a reply is over the limit of {MOST_PARTS:,} lists and objects")
     return bytes(data)
 
 

@@ -21,6 +21,7 @@ from strategies.reference import CLOSING, SHARP_BOOKS, USUAL_SOURCES, reference
 
 FILES = "files"  # the source that the imported history counts as
 LONGEST_NAME = 200  # characters
+EARLIEST_END = 30 * 24 * HOUR  # before the start. An earlier one is a placeholder, such as 1970
 LONGEST_MATCH = 6 * HOUR  # a result that comes later than this is dated here
 
 Reject = Callable[[str, object], None]
@@ -205,6 +206,8 @@ class Translator:
         if match.stories.get(source) == story:
             return False
         if not match.stories:
+            if ended_at and ended_at < match.starts_at - EARLIEST_END:
+                ended_at = None
             match.ended_at = min(ended_at or match.starts_at + LONGEST_MATCH, now)
             board = {book: own.books[book] for book, own in self._closing.get(match.id, {}).items()}
             if close := reference(board, USUAL_SOURCES):

@@ -85,8 +85,9 @@ def _dates(cells: Cells, tourney: "pd.Series[str]") -> pd.DataFrame:
 def _stages(rounds: "pd.Series[str]", rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """`2nd Round` is R64, R32 or R16, by the size of the draw, which the numbers of rounds and matches show."""
     nth = rounds.str.extract(r"^([1-4])", expand=False).astype(float)
-    matches = nth.groupby([rows["event"], rounds]).transform("count").clip(lower=8)
-    draw = (2 ** (np.ceil(np.log2(matches)) + nth)).groupby(rows["event"]).transform("max")
+    events = rows["event"].fillna("")  # one with no date is dropped later
+    matches = nth.groupby([events, rounds]).transform("count").clip(lower=8)
+    draw = (2 ** (np.ceil(np.log2(matches)) + nth)).groupby(events).transform("max")
     draw = draw.clip(32, 128).mask(rows["level"] == Level.SLAM, 128)
     numbered = translate((draw / 2 ** (nth - 1)).astype("str"), lambda left: f"R{left}".removesuffix(".0"))
     named = translate(rounds, lambda text: next((code for word, code in _NAMED_ROUNDS.items() if word in text), "RR"))

@@ -5,6 +5,8 @@ from decimal import Decimal
 import pytest
 
 from bot.betfair.catalogue import catalogue
+from bot.feeds.live import http
+from bot.feeds.live.adapter import FeedError
 from bot.venues.orders import reference
 from strategies.events import Verdict
 from tests.builders import intent
@@ -61,6 +63,13 @@ async def test_current_and_cleared_orders(rig, recorded, answer):
     assert [(own.verdict is Verdict.WON, own.winnings) for own in account.cleared] == [
         (row["betOutcome"] == "WON", minor(row["profit"])) for row in cleared
     ]
+
+
+async def test_a_reply_past_the_limit_is_refused(rig, answer):
+    await rig.connect()
+    answer("listMarketCatalogue", lambda _: "x" * http.LARGEST_REPLY)
+    with pytest.raises(FeedError, match="over the limit"):
+        await catalogue(rig.session, ["soccer"], rig.soon)
 
 
 async def test_the_catalogue(rig, recorded, answer):

@@ -76,3 +76,10 @@ def test_a_file_with_no_header_may_have_empty_columns_and_a_note(tmp_path, dated
     data = teams.thesis(tmp_path / "file", GAMES, dated=dated).read_bytes()
     untidy = data.replace(b"\r\n", b",,\r\n") + b"From the thesis\r\n"
     assert read("file", untidy).equals(read("file", data))
+
+
+def test_a_tournament_with_no_date_costs_only_its_own_rows(tmp_path):
+    text = WRITERS["odds"](tmp_path / "file.csv").read_text()
+    header, first, *_ = csv.reader(io.StringIO(text))
+    undated = dict(zip(header, first, strict=True)) | {"Date": "", "Location": "Elsewhere", "Round": "1st Round"}
+    assert len(read("file", (text + ",".join(undated.values())).encode())) == 7
