@@ -25,13 +25,14 @@ class Child:
         self._if_lost = if_lost
         self._process: asyncio.subprocess.Process | None = None
         self._turn = asyncio.Lock()
+        self._closed = False
 
     async def __call__(self, job: Callable[..., Coroutine[Any, Any, Found]], *arguments: object) -> Found:
         async with self._turn:
             try:
                 found: Found | UserError = await self._ask(pickle.dumps((job, arguments)))
             except BaseException as error:  # an answer may still come, and be taken for the next one's
-                await self.close()
+                await self._end()
                 if isinstance(error, EOFError | OSError):
                     raise UserError(self._if_lost) from error
                 raise
@@ -40,17 +41,30 @@ class Child:
         return found
 
     async def close(self) -> None:
+        """For good. asyncio waits for ever on a process that is still starting when its loop ends."""
+        self._closed = True
+        self._kill()
+        async with self._turn:
+            await self._end()
+
+    def _kill(self) -> None:
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+
+    async def _end(self) -> None:
+        self._kill()
         process, self._process = self._process, None
         if process:
-            with suppress(ProcessLookupError):
-                process.kill()
             await process.communicate()
 
     async def _ask(self, question: bytes) -> Any:
         pipe, line = asyncio.subprocess.PIPE, (sys.executable, "-P", "-m", __name__)
-        if self._process is None or self._process.returncode is not None:
+        if not self._closed and (self._process is None or self._process.returncode is not None):
             # In a session of its own, so that Ctrl-C is the bot's alone.
             self._process = await asyncio.create_subprocess_exec(*line, stdin=pipe, stdout=pipe, start_new_session=True)
+        if self._closed or self._process is None:
+            raise EOFError
         asking, answers = self._process.stdin, self._process.stdout
         assert asking
         assert answers

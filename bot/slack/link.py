@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 from html import unescape
 
 from bot.alerts.alert import Alert, tidy, warning
@@ -32,7 +33,6 @@ class SlackLink:
         self.pace = Pace()
         self._bot, self._slack, self._tell = bot, bot.config.slack, tell
         self.outbox = Outbox(bot.home, bot.config)
-        self._reader = Child()
 
     @property
     def heard(self) -> datetime:
@@ -43,12 +43,12 @@ class SlackLink:
         self.outbox.put(alert, utc_now())
 
     async def run(self, live: asyncio.Event) -> None:
-        bot, stopping = self._bot, asyncio.Event()
+        bot, stopping, reader = self._bot, asyncio.Event(), Child()
         courier = asyncio.create_task(Courier(bot.home, bot.config, self.outbox, self._tell, self.pace).run(stopping))
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(self.outbox.keep())
-                tasks.create_task(self._listen(live))
+                tasks.create_task(self._listen(live, reader))
                 await asyncio.shield(courier)
         except asyncio.CancelledError:
             if live.is_set() or bot.trouble:
@@ -56,21 +56,21 @@ class SlackLink:
             raise
         finally:
             stopping.set()
-            await self._reader.close()
+            await reader.close()
             await self.outbox.save()
             with suppress(TimeoutError):
                 await asyncio.wait_for(courier, self.pace.last_call)
             await self.outbox.save()
 
-    async def _listen(self, live: asyncio.Event) -> None:
+    async def _listen(self, live: asyncio.Event, reader: Child) -> None:
         await live.wait()
         self._say("info", "start", f"Fairline is running on {', '.join(self._bot.sports)}")
         if self._slack.users:
-            pace = self.pace
-            await Listener(self._bot.home, self._slack, self._answer, self._warn, pace.backoff, pace.timeout).run()
+            pace, answer = self.pace, partial(self._answer, reader)
+            await Listener(self._bot.home, self._slack, answer, self._warn, pace.backoff, pace.timeout).run()
 
-    async def _answer(self, request: Request) -> list[Message]:
-        control = Control(self._bot.home, f"{request.user} (Slack)", self._bot.config, self._reader)
+    async def _answer(self, reader: Child, request: Request) -> list[Message]:
+        control = Control(self._bot.home, f"{request.user} (Slack)", self._bot.config, reader)
         reply = await obey(control, unescape(request.text))
         return split(reply.text, blocks(reply.data) if isinstance(reply.data, Report) else ())
 

@@ -59,7 +59,7 @@ class Site:
 
     def __init__(self, home: Path, config: Config, watch: Watch | None = None, simulated: bool = False) -> None:
         self._home, self._config, self._watch, self._simulated = home, config, watch, simulated
-        self._reader, self._rater = Child(), Child()  # ratings can take a minute, and bets must not wait for them
+        self._reader, self._rater = Child(), Child()  # ratings can take a minute, and no ledger waits for them
         self._control = Control(home, "the dashboard", config, self._reader)
         self._born = time.time_ns()
         self._kept: dict[str, tuple[object, asyncio.Task[bytes]]] = {}
@@ -114,7 +114,7 @@ class Site:
         return await self._shared("ledger", self._versions()["ledger"], read)
 
     async def _backtest(self, _: web.Request) -> web.Response:
-        read = partial(self._rater, books, self._home, self._config, "backtest")
+        read = partial(self._reader, books, self._home, self._config, "backtest")
         return await self._shared("backtest", self._versions()["backtest"], read)
 
     async def _ratings(self, request: web.Request) -> web.Response:

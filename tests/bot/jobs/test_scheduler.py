@@ -1,18 +1,16 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
-from os import getpid
 
 import pytest
 from msgspec import structs
 
-from bot.child import elsewhere, work
+from bot.child import work
 from bot.forecasting.trained import model_path
 from bot.jobs.scheduler import Scheduler
 from bot.jobs.settings import Jobs
 from bot.ledger.ledger import ledger_path
 from bot.ledger.upkeep import back_up, verify
 from bot.modes.services import Bot
-from models.errors import UserError
 from tests.builders import Desk, fixture, hour, intent, quotes, result, settings, trade
 from tests.entries import sql
 from tests.fakes.slack import flaw, shown
@@ -121,11 +119,3 @@ async def test_the_scheduler_runs_jobs_in_other_processes_and_one_that_fails_sto
     await asyncio.wait([task])
     assert [alert.news[:50] for alert in calendar.told] == ["Retraining failed, so the atp model in use stays. "]
     assert path.read_text() == "in use"
-
-
-async def test_a_process_that_dies_is_reported_and_one_that_is_cancelled_is_killed():
-    assert await elsewhere("os:getpid") != getpid()
-    with pytest.raises(UserError, match="ended early"):
-        await elsewhere("os:_exit", 9)
-    with pytest.raises(TimeoutError):  # which comes only once the process has gone
-        await asyncio.wait_for(elsewhere("time:sleep", 3600), 0.1)

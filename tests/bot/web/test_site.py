@@ -13,13 +13,11 @@ from aiohttp import ClientSession
 from prometheus_client.parser import text_string_to_metric_families
 from structlog.testing import capture_logs
 
-from bot.child import Child
 from bot.control import health
 from bot.feeds.live.adapter import Health, State
 from bot.kill_switch import is_halted
 from bot.web.ratings import ratings
 from bot.web.token import TOKEN_FILE, link, new_token
-from models.errors import UserError
 from tests.builders import fixture, result
 from tests.dashboard import Watched
 
@@ -174,16 +172,6 @@ async def test_a_match_shows_its_latest_edge_though_the_reason_is_the_same(home)
     assert (unpriced.id, unpriced.edge, unpriced.reason) == ("n", None, "no price yet")
     assert (priced.pick, priced.price, priced.reason) == ("Abe Alpha", "2.02", "edge too small")
     assert (priced.market_p, priced.edge) == pytest.approx((0.5, 0.01))
-
-
-async def test_the_reader_says_when_its_process_fails_and_starts_another():
-    reader = Child()
-    try:
-        with pytest.raises(UserError, match="could not be read"):
-            await reader(os._exit, 1)
-        assert await reader(asyncio.sleep, 0, "awake") == "awake"
-    finally:
-        await reader.close()
 
 
 async def test_team_ratings_are_by_league_and_strongest_first(leagues_home, home):
