@@ -23,13 +23,14 @@ class Roi(Struct, frozen=True):
         return f"{self.value:+.2%} (95% interval {self.low:+.2%} to {self.high:+.2%})"
 
 
-def roi_interval(stakes: ArrayLike, profits: ArrayLike, worst: float = -1.0) -> Roi:
+def roi_interval(stakes: ArrayLike, profits: ArrayLike, worst: float = -1.0, least: float = 0.0) -> Roi:
     """Of won and lost bets. The error is taken about zero, so that one bet or an unbroken run is never certain.
 
-    `worst` is the return if all had lost, which for lays can be below -1.
+    `worst` is the return if all had lost, which for lays can be below -1. The sum of the profits is taken to
+    vary by `least` or more.
     """
     turnover, amounts = float(np.asarray(stakes).sum()), np.asarray(profits, float)
-    value, error = (float(amounts.sum()) / turnover, norm(amounts) / turnover) if turnover else (nan, nan)
+    value, error = (float(amounts.sum()) / turnover, max(norm(amounts), least) / turnover) if turnover else (nan, nan)
     return Roi(value, error, max(value - Z95 * error, min(value, worst)), value + Z95 * error)
 
 

@@ -40,7 +40,8 @@ POSTING_COLUMNS = ("entry", "known_at", "kind", "ref", "account", "amount", "not
 REPORT_COLUMNS = (
     *("section", "name", "opening_bankroll", "deposits", "profit", "closing_bankroll", "open_liability", "placed"),
     *("bets", "turnover", "commission", "expected_profit", "roi", "roi_low", "roi_high", "with_close"),
-    *("closing_value", "clv", "clv_low", "clv_high", "drawdown", "pick", "book", "odds", "stake", "status", "note"),
+    *("closing_value", "clv", "clv_low", "clv_high", "drawdown"),
+    *("day", "league", "pick", "book", "odds", "stake", "status", "note"),
 )
 MONEY = (
     *("stake", "profit", "amount", "opening_bankroll", "deposits", "closing_bankroll", "open_liability"),

@@ -25,11 +25,10 @@ def judge(bets: Rows) -> tuple[Finding, str]:
     """Of decided bets: a word, and a sentence. Bets on one match stand or fall together, so they count as one."""
     if not len(bets):
         return "too few", "No bet has been decided yet, so there is nothing to tell from luck."
-    stakes, profits, swings = _by_match(bets, bets.stake, bets.profit, bets.stake * np.sqrt(bets.odds - 1))
+    stakes, profits, swings = _by_match(bets, bets.stake, bets.profit, fair_swings(bets))
     if len(stakes) < FEWEST:
         few = "one match" if len(stakes) == 1 else f"{len(stakes)} matches"
         return "too few", f"With bets on only {few} decided, the record cannot be told from luck."
-    # A run of wins on favourites hardly varies, so its own spread would flatter it. That of fair odds does not.
     money = _surely(profits.sum(), max(norm(profits), norm(swings)), len(stakes))
     roi = profits.sum() / stakes.sum()
     result = f"The {'loss' if roi < 0 else 'profit'} of {abs(roi):.1%} on {len(bets):,} bets"
@@ -45,6 +44,11 @@ def judge(bets: Rows) -> tuple[Finding, str]:
     if value < 0:
         return "behind", f"{result} cannot be told from luck, but {prices}, which points to losses ahead."
     return "luck", f"{result} cannot be told from luck, and {prices}."
+
+
+def fair_swings(bets: Rows) -> Floats:
+    """The standard deviation of each profit at fair odds. A run of wins on favourites shows far less than that."""
+    return bets.stake * np.sqrt(bets.odds - 1)
 
 
 def _against_the_close(bets: Rows) -> tuple[int, str]:

@@ -7,12 +7,12 @@ import numpy as np
 from msgspec import Struct, structs
 
 from bot.ledger.daybook import Daybook, Mask, Rows
-from bot.reports.luck import Finding, judge
+from bot.reports.luck import Finding, fair_swings, judge
 from models.scoring import Z95, Floats, Ints
 from models.sport import find_sport
 from strategies.events import Verdict
 from strategies.money import MINOR
-from strategies.returns import Roi, roi_interval, weighted_mean, worst_drawdown
+from strategies.returns import Roi, norm, roi_interval, weighted_mean, worst_drawdown
 
 if TYPE_CHECKING:
     from bot.ledger.statement import Statement
@@ -79,7 +79,9 @@ def in_currency(sums: dict[str, Any]) -> dict[str, Any]:
 
 
 def roi_of(bets: Rows) -> Roi | None:
-    return roi_interval(bets.stake, bets.profit, float(-bets.risked.sum() / bets.stake.sum())) if len(bets) else None
+    if not len(bets):
+        return None
+    return roi_interval(bets.stake, bets.profit, float(-bets.risked.sum() / bets.stake.sum()), norm(fair_swings(bets)))
 
 
 def returns_of(bets: Rows, before: Rows | None = None) -> Returns:

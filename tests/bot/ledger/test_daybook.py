@@ -12,6 +12,7 @@ from bot.ledger.upkeep import back_up, restore
 from models.errors import UserError
 from strategies.bankroll import Bankroll
 from tests.entries import sql
+from tests.homes import HOMES, copy_home
 from tests.records import muddle, write_ledger
 
 
@@ -64,6 +65,13 @@ async def test_a_damaged_index_is_made_again(home, spoil):
     path.write_bytes(spoil(sound))
     await reads_as_its_entries(home)
     assert path.read_bytes() == sound
+
+
+@pytest.mark.parametrize("name", HOMES)
+async def test_an_earlier_releases_index_gives_todays_figures(home, name):
+    """If not, a column's meaning has changed, and `index.FORMAT` must change with it."""
+    assert index_path(find_ledger(copy_home(name, home))).stat().st_size
+    await reads_as_its_entries(home)
 
 
 async def test_the_index_of_another_ledger_is_not_believed(home, tmp_path):

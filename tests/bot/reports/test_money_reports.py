@@ -30,6 +30,15 @@ def test_the_summary_counts_won_and_lost_bets_only():
     assert summary.expected_roi == pytest.approx(0.375)
 
 
+@pytest.mark.parametrize(("odds", "winner", "margin"), [(1.1, "a", 0.1386), (21.0, "b", 1.96)])
+def test_a_streak_that_fair_odds_often_give_has_an_interval_that_covers_zero(odds, winner, margin):
+    """Twenty wins at 1.1 come one time in seven, and twenty losses at 21 one time in three."""
+    events = [event for n in range(20) for event in (*bet(10_00, odds, ref=f"m{n}/1"), result(winner, f"m{n}"))]
+    roi = summarise(record_of(*events)).roi
+    assert roi.low < 0 < roi.high
+    assert roi.high - roi.value == pytest.approx(margin, abs=1e-4)
+
+
 def test_a_bankroll_that_halves_on_the_first_day_shows_a_drawdown_of_a_half():
     assert summarise(record_of(*bet(500_00), result("b"))).drawdown == 0.5
 

@@ -92,6 +92,11 @@ def test_daily_figures_sum_to_the_ledgers_total_in_every_rendering(shell, home, 
     for section in ("total", "so far", "day", "sport", "league", "book", "strategy", "bet"):
         assert sum(minor(row["profit"]) for row in rows if row["section"] == section) == total, section
 
+    listed = [(row["day"], row["league"]) for row in rows if row["section"] == "bet"]
+    assert listed == [(line["day"], line["league"]) for line in whole["bets"]]
+    # The tile's profit is after commission, so what it is set against must be too.
+    assert f"{whole['trend'][-1]['expected_profit']:+,.2f} expected" in page
+
     alone = [shell.json("report", "--day", day) for day in expected]
     assert any(day["corrections"] for day in alone)
     assert [day["days"] for day in alone] == [[day] for day in whole["days"]]
