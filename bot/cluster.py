@@ -25,7 +25,7 @@ import structlog
 from dask.system import CPU_COUNT
 from distributed import Client, Future, KilledWorker, LocalCluster, Nanny, Security
 from distributed.client import ClosedClientError
-from distributed.comm import connect
+from distributed.comm.core import connect
 from distributed.exceptions import WorkerStartTimeoutError
 from distributed.system import MEMORY_LIMIT
 from structlog.testing import LogCapture

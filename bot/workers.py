@@ -1,10 +1,12 @@
 """Where a job's tasks run: in this process, in local Dask workers, or on a cluster. The results are the same."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 from typing import NamedTuple, TypeVar
 
 from models.errors import UserError
@@ -59,15 +61,19 @@ class Workers:
     def local_count(self, size: Size) -> int:
         if self.count is not None:
             return min(self.count, size.at_once)
-        if (count := min(size.at_once, int(size.seconds / WORTH_A_WORKER))) > 1:
+        count = min(size.at_once, int(size.seconds / WORTH_A_WORKER), _room(os.cpu_count() or 1, inf, size))
+        if count > 1:  # only then is Dask worth loading, to ask about a container's limits
             from bot.cluster import machine
 
-            cores, free = machine()
-            count = min(count, cores, int(min(cores * MEMORY_A_CORE, free) / size.memory))
+            count = min(count, _room(*machine(), size))
         return count if count > 1 else 0  # a lone worker is no faster than this process
 
 
 SERIAL, LOCAL = Workers(count=0), Workers()
+
+
+def _room(cores: int, free: float, size: Size) -> int:
+    return min(cores, int(min(cores * MEMORY_A_CORE, free) / size.memory))
 
 
 @contextmanager

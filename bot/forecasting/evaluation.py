@@ -57,6 +57,7 @@ def evaluate(
         matches = matches[matches["result"] != ""]
     if matches.empty:
         raise period.nothing(f"completed {sport.name} matches to evaluate", covered)
+    del covered  # as large as the history, and training needs the room
     parts = []
     for model in [model for model in models if model in sport.baselines]:
         step(f"Forecasting with {model}")
@@ -83,13 +84,13 @@ def _walk(
 ) -> Iterator[pd.DataFrame]:
     opens = matches["opens_at"]
     walk = WalkForward(home, sport, history, opens.min().to_pydatetime(), opens.max().to_pydatetime())
-    folds: list[Fold] = []
+    folds = []
     for cutoff, until in zip(walk.cutoffs, [*walk.cutoffs[1:], None], strict=True):
-        if len(own := matches[(opens >= cutoff) & (opens < until if until else True)]):
+        if (own := (opens >= cutoff) & (opens < until if until else True)).any():
             folds.append((cutoff, walk.cached(cutoff), own))
     fits = sum(cached is None for _, cached, _ in folds)
     with workers.doing(partial(_fold, walk.trainer, market, models), fitting(history, fits, fits)) as each:
-        done = each(folds)
+        done = each((cutoff, cached, matches[own]) for cutoff, cached, own in folds)
         for number, (cutoff, cached, _) in enumerate(folds, 1):
             step(f"Training and forecasting from {cutoff:%Y-%m-%d} ({number} of {len(folds)})")
             trained, tables = next(done)

@@ -221,6 +221,7 @@ def test_ctrl_c_ends_the_workers_too_and_in_silence(home, tour):
     ],
 )
 def test_the_default_count_respects_cores_memory_and_the_cost_of_starting(machine, size, count, monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 64)  # the host's, of which a container has a part
     monkeypatch.setattr("bot.cluster.machine", lambda: machine)
     assert LOCAL.local_count(size) == count
 
