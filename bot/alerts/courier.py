@@ -36,16 +36,10 @@ class Courier:
     """`complain` is for what cannot be said through Slack itself."""
 
     def __init__(
-        self,
-        home: Path,
-        config: Config,
-        outbox: Outbox,
-        complain: Callable[[Alert], object],
-        pace: Pace,
-        now: Callable[[], datetime] = utc_now,
+        self, home: Path, config: Config, outbox: Outbox, complain: Callable[[Alert], object], pace: Pace
     ) -> None:
         self._home, self._config, self._outbox = home, config, outbox
-        self._complain, self._pace, self._now = complain, pace, now
+        self._complain, self._pace = complain, pace
         self._failures = 0
         self._complained = False
 
@@ -53,7 +47,7 @@ class Courier:
         """Once `stopping` is set, it goes on only while there is something to send and Slack takes it."""
         async with new_session(self._pace.timeout) as session:
             while True:
-                letters = self._outbox.ready(self._now(), stopping.is_set())
+                letters = self._outbox.ready(utc_now(), stopping.is_set())
                 if not letters and stopping.is_set():
                     return
                 pause = await self._send(session, letters) if letters else 0.0
@@ -69,7 +63,7 @@ class Courier:
         """One message. Returns how long to back off for."""
         outbox, backoff = self._outbox, self._pace.backoff
         dropped = 0 if letters[0].alert.message else outbox.contents.dropped
-        message, letters = compose(self._config, letters, dropped, self._now())
+        message, letters = compose(self._config, letters, dropped, utc_now())
         posted = [(letter, letter.count) for letter in letters]
         try:
             await post_alert(session, webhook_url(self._home), message)  # read afresh, so a mended one needs no restart
@@ -78,19 +72,19 @@ class Courier:
             if remedy is not Remedy.DROP:
                 self._failures += 1
                 if wait:
-                    outbox.close_until(self._now() + timedelta(seconds=wait))
+                    outbox.close_until(utc_now() + timedelta(seconds=wait))
                 if not self._complained and (remedy is Remedy.MEND or self._failures >= backoff.alert_after):
                     self._complained, news = True, f"{LINK}{IS_DOWN}, so alerts are waiting. {error}"
-                    self._complain(warning(self._now(), news, "slack", local=True))
+                    self._complain(warning(utc_now(), news, "slack", local=True))
                 return backoff.longest if remedy is Remedy.MEND else backoff.pause(self._failures)
-            self._complain(warning(self._now(), f"A message was refused. {error}", "slack", local=True))
+            self._complain(warning(utc_now(), f"A message was refused. {error}", "slack", local=True))
             if "blocks" in message:  # its text has the news, or a report's totals
                 bare = {field: value for field, value in message.items() if field != "blocks"}
-                outbox.put(Alert(at=self._now(), level="warning", label="slack", news="", message=bare), self._now())
+                outbox.put(Alert(at=utc_now(), level="warning", label="slack", news="", message=bare), utc_now())
         if self._complained:
-            self._complain(warning(self._now(), LINK + IS_BACK, "slack", local=True))
+            self._complain(warning(utc_now(), LINK + IS_BACK, "slack", local=True))
         self._failures, self._complained = 0, False
-        outbox.done(posted, self._now(), dropped)
+        outbox.done(posted, utc_now(), dropped)
         return 0.0
 
 

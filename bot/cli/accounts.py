@@ -36,11 +36,18 @@ def order(home: Path, config: "Config", kind: type["Command"], note: str, **deta
     asyncio.run(at_terminal(home, config).order(kind, note, **details))
 
 
-def tell(command: Callable[["Control"], Coroutine[Any, Any, "Reply[object]"]], as_json: bool) -> None:
-    """Gives a command, and shows its reply."""
+def tell(
+    command: Callable[["Control"], Coroutine[Any, Any, "Reply[object]"]], as_json: bool, manual: bool = False
+) -> None:
+    """Gives a command, and shows its reply. Picks are in the `manual` ledger, whatever the home's mode."""
     import asyncio
 
     from bot.control.control import at_terminal
 
-    reply = asyncio.run(command(at_terminal(find_home())))
+    home, config = find_home(), None
+    if manual:
+        from bot.config import load_config, with_options
+
+        config = with_options(load_config(home), mode="manual")
+    reply = asyncio.run(command(at_terminal(home, config)))
     return show_json(reply.data) if as_json else say(reply.text)

@@ -1,13 +1,13 @@
 """`fairline bets`."""
 
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.accounts import Backtested, Note, order
+from bot.cli.accounts import Backtested, Note, order, tell
 from bot.cli.options import Json, output_option
 from bot.cli.terminal import out, show_json, show_table
 from bot.home import find_home
@@ -15,9 +15,6 @@ from models.errors import UserError
 
 if TYPE_CHECKING:
     from bot.config import Config
-    from bot.control.bets import Slip
-    from bot.control.control import Control
-    from bot.control.reply import Reply
     from bot.core.commands import BetCommand
     from strategies.bets import Bet
 
@@ -77,13 +74,13 @@ def confirm(
     as_json: Json = False,
 ) -> None:
     """Say that you placed a suggested bet. It is never too late."""
-    _answer(lambda control: control.confirm(bet, stake, odds, note), as_json)
+    tell(lambda control: control.confirm(bet, stake, odds, note), as_json, manual=True)
 
 
 @command.command()
 def decline(bet: Which, note: Note = "", as_json: Json = False) -> None:
     """Say that you did not place a suggested bet, which frees its stake."""
-    _answer(lambda control: control.decline(bet, note), as_json)
+    tell(lambda control: control.decline(bet, note), as_json, manual=True)
 
 
 @command.command()
@@ -143,18 +140,6 @@ def cash_out(
     _change(bet, Settle, note, as_json, verdict=Verdict.CASHED, returned=read_amount(amount))
 
 
-def _answer(give: Callable[["Control"], Coroutine[Any, Any, "Reply[Slip]"]], as_json: bool) -> None:
-    """Suggestions are in the manual ledger, whatever the home's mode."""
-    import asyncio
-
-    from bot.config import load_config, with_options
-    from bot.control.control import at_terminal
-
-    home = find_home()
-    reply = asyncio.run(give(at_terminal(home, with_options(load_config(home), mode="manual"))))
-    return show_json(reply.data) if as_json else out.print(reply.text)
-
-
 def _change(typed: str, kind: type["BetCommand"], note: str, as_json: bool, **details: Any) -> None:
     import asyncio
 
@@ -184,11 +169,11 @@ def _facts(number: int, bet: "Bet") -> dict[str, object]:
 
 
 def _show(title: str, numbered: Iterable[tuple[int, "Bet"]], config: "Config") -> None:
+    from bot.control.bets import status_of
     from strategies.events import backing
     from strategies.money import pretty
     from strategies.odds import show_odds
 
-    waiting = "to confirm" if config.mode == "manual" else "matching"
     rows = [
         (
             number,
@@ -197,7 +182,7 @@ def _show(title: str, numbered: Iterable[tuple[int, "Bet"]], config: "Config") -
             show_odds(bet.odds, config.odds_format)
             + (f"\n{show_odds(1 / bet.close_p, config.odds_format)}" if bet.close_p else ""),
             pretty(bet.stake + bet.unmatched),
-            (waiting if bet.pending else bet.status) + (f"\n{pretty(bet.profit, '+')}" if bet.settled else ""),
+            status_of(bet, config) + (f"\n{pretty(bet.profit, '+')}" if bet.settled else ""),
         )
         for number, bet in numbered
     ]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from bot.cli.options import Json
 from bot.cli.terminal import out, show_json, show_table
 from bot.home import find_home
 
@@ -12,7 +13,7 @@ command = typer.Typer(help="List the names that the feeds could not place, or ad
 
 
 @command.callback(invoke_without_command=True)
-def held(context: typer.Context, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def held(context: typer.Context, as_json: Json = False) -> None:
     """List the names that the feeds could not place, with suggestions."""
     if context.invoked_subcommand:
         return

@@ -72,7 +72,6 @@ def _show(record: "Statement", config: "Config", began: datetime, as_json: bool)
     from bot.control.bets import slip_of
     from bot.control.reply import counted
     from bot.venues.manual import worst_odds
-    from strategies.odds import show_odds
 
     waiting = [(number, bet) for number, bet in enumerate(record.bankroll.bets.values(), 1) if bet.pending]
     new = [(number, bet) for number, bet in waiting if bet.intent.known_at >= began]
@@ -87,11 +86,11 @@ def _show(record: "Statement", config: "Config", began: datetime, as_json: bool)
             slip.number,
             f"{slip.pick}\n{slip.match}",
             f"{slip.book}\n{slip.starts_at.astimezone(config.zone):%a %d %b %H:%M}",
-            f"{slip.price}\n{show_odds(worst, config.odds_format)}",
+            f"{slip.price}\n{slip.worst_price}",
             f"{slip.stake:,.2f}",
             f"{slip.edge or 0:.1%}",
         )
-        for slip, worst in picks
+        for slip, _ in picks
     ]
     if rows:
         columns = ("#", "Pick\nMatch", "Book\nStart", "Odds\nWorst", "Stake", "Edge")

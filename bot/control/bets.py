@@ -48,9 +48,14 @@ class Slip(Struct, frozen=True, kw_only=True):
     reason: str
 
 
+def status_of(bet: Bet, config: Config) -> str:
+    if bet.pending:
+        return TO_CONFIRM if config.mode == "manual" else "matching"
+    return bet.status if bet.stake else "not matched"
+
+
 def slip_of(number: int, bet: Bet, config: Config) -> Slip:
-    intent, waiting = bet.intent, TO_CONFIRM if config.mode == "manual" else "matching"
-    status = waiting if bet.pending else bet.status if bet.stake else "not matched"
+    intent, status = bet.intent, status_of(bet, config)
     return Slip(
         number=number,
         ref=intent.ref,

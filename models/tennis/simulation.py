@@ -117,7 +117,7 @@ def _row(day: datetime, a: int, b: int, winner: int, status: Status, billing: Bi
     return row
 
 
-def simulate_tour(years: range, seed: int = 0, sport: str = "atp", closes: bool = False) -> History:
+def simulate_tour(years: range, seed: int = 0, closes: bool = False) -> History:
     """With `closes`, the sharp book also has a closing price, which has shed half of the market's error."""
     random = np.random.default_rng(seed)
     tour = _Tour(random, random.normal(0, 0.018, PLAYERS), random.normal(0, 0.007, (PLAYERS, len(Surface))))
@@ -129,4 +129,4 @@ def simulate_tour(years: range, seed: int = 0, sport: str = "atp", closes: bool 
             matches.append(match)
     names = {f"sim-{player}": f"Player {player + 1:02}" for player in range(PLAYERS)}
     table = pd.DataFrame(matches).sort_values(["known_at", "match_id"], ignore_index=True)
-    return History(sport, table, pd.DataFrame({"name": names}), pd.DataFrame(prices))
+    return History("atp", table, pd.DataFrame({"name": names}), pd.DataFrame(prices))

@@ -156,6 +156,11 @@ def test_bets_are_listed_and_changed_by_number_or_reference(shell, paper, home):
     assert shell.json("report")["so_far"]["profit"] == -19
 
 
+def test_a_bet_amended_to_nothing_is_not_shown_as_open(shell, paper):
+    before, after = (line for line in shell.lines("bets", "amend", "2", "--stake", "0") if line.startswith("2 "))
+    assert (before.endswith(" open"), after.endswith(" 0.00 not matched")) == (True, True)
+
+
 def test_a_reset_of_the_drawdown_is_kept_in_the_ledger_and_moves_no_money(shell, paper, home):
     shell.lines("bets", "settle", "1", "lost")
     assert shell.json("ledger", "reset-drawdown") == {"peak": 988.64}
