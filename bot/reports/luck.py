@@ -48,7 +48,7 @@ def judge(bets: Rows) -> tuple[Finding, str]:
 
 def fair_swings(bets: Rows) -> Floats:
     """The standard deviation of each profit at fair odds. A run of wins on favourites shows far less than that."""
-    return bets.stake * np.sqrt(bets.odds - 1)
+    return np.sqrt(bets.odds - 1) * bets.stake
 
 
 def _against_the_close(bets: Rows) -> tuple[int, str]:
