@@ -29,6 +29,7 @@ from bot.modes.downtime import Downtime
 from bot.modes.models import Models
 from bot.modes.services import Bot, Builder, Staff
 from bot.modes.signals import on_interrupt
+from bot.tasks import cancel_all
 from bot.venues.dealer import STOPPING, Dealer
 from bot.venues.exchange import Exchange
 from bot.venues.manual import ManualVenue
@@ -128,9 +129,7 @@ class LiveRun:
             for task in done:
                 task.result()
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel_all(*tasks)
 
     async def _pump(self) -> None:
         async with aclosing(self._sources.events(self._open_bets)) as feed:

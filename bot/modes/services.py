@@ -19,6 +19,7 @@ from bot.engine import Engine
 from bot.failures import describe
 from bot.feeds.live.adapter import Health
 from bot.outage import as_outage
+from bot.tasks import cancel_all
 from models.events import Event
 
 if TYPE_CHECKING:
@@ -95,9 +96,7 @@ class Staff:
             raise
         finally:
             await asyncio.sleep(0)  # so that even after the shortest run each has begun, and can tidy up
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+            await cancel_all(*self._tasks)
 
     def _guarded(self, service: Service, handler: Callable[[Any], object]) -> Callable[[Any], None]:
         def handle(news: object) -> None:

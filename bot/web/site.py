@@ -21,6 +21,7 @@ from bot.control.control import Control
 from bot.control.health import Health
 from bot.control.reply import Reply
 from bot.ledger.ledger import ledger_path
+from bot.tasks import cancel_all
 from bot.web import access
 from bot.web.books import books
 from bot.web.ratings import ratings
@@ -184,10 +185,9 @@ class Site:
         return _json(await asyncio.shield(task))
 
     async def _close(self, _: web.Application) -> None:
-        tasks = [task for _, task in self._kept.values()]
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, self._reader.close(), self._rater.close(), return_exceptions=True)
+        await cancel_all(*(task for _, task in self._kept.values()))
+        await self._reader.close()
+        await self._rater.close()
 
 
 @web.middleware

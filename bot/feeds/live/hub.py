@@ -25,6 +25,7 @@ from bot.forecasting.snapshots import Snapshots
 from bot.history import store
 from bot.history.names import ALIAS_FILE, load_aliases
 from bot.secrets import redact
+from bot.tasks import cancel_all
 from models.errors import UserError
 from models.events import Event, Result
 from models.sport import State
@@ -121,9 +122,7 @@ class LiveFeeds:
                 self._news.clear()
                 await self._news.wait()
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel_all(*tasks)
             self._note_deliveries()
             self._resolver.close()
 

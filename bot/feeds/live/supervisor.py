@@ -7,6 +7,7 @@ import structlog
 
 from bot.failures import IS_BACK, IS_DOWN, Backoff, describe, first_of
 from bot.feeds.live.adapter import Adapter, FeedError, Line, State
+from bot.tasks import cancel_all
 from models.errors import UserError
 
 log = structlog.get_logger()
@@ -50,5 +51,4 @@ async def _attempt(adapter: Adapter, line: Line, recovered: Callable[[], None], 
                 recovered()
         return FeedError(f"nothing was heard for {adapter.patience:g} seconds")
     finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+        await cancel_all(task)

@@ -20,6 +20,7 @@ from bot.feeds.live.reports import Listing, Prices, Report, Score
 from bot.feeds.mqtt.broker import BACKLOG, Broker, connected
 from bot.feeds.mqtt.messages import LARGEST, Match, Quote, Quotes, Reply, Result, Text
 from bot.feeds.mqtt.settings import Mqtt
+from bot.tasks import cancel_all
 from models.errors import UserError
 from strategies.books import book_name
 from strategies.money import to_minor
@@ -69,9 +70,7 @@ class MqttFeed:
             try:
                 await asyncio.gather(*tasks)
             finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+                await cancel_all(*tasks)
 
     async def check(self) -> str:
         """A message to itself shows that the broker's access list lets it both write and read."""
