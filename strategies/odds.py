@@ -8,9 +8,10 @@ from math import isclose, nan
 from typing import Literal
 
 from models.errors import UserError
-from strategies.prices import is_price
 
 OddsFormat = Literal["decimal", "american", "fractional", "contract"]
+
+LOWEST, HIGHEST = 1.0009, 1001  # as far as any book goes. Beyond them is a typing error
 
 _NUMBER = r"(\d{1,7}(?:\.\d{0,17})?|\.\d{1,17})"
 _READERS: dict[str, Callable[..., float]] = {
@@ -36,7 +37,9 @@ def read_odds(text: str, usual: OddsFormat = "decimal") -> float:
     elif usual == "contract" and re.fullmatch(_NUMBER, typed):
         typed = f"${typed}" if float(typed) < 1 else typed if "." in typed else f"{typed}c"
     for pattern, reader in _READERS.items():
-        if (found := re.fullmatch(pattern, typed)) and is_price(odds := reader(*map(float, found.groups()))):
+        if (found := re.fullmatch(pattern, typed)) and LOWEST <= (
+            odds := reader(*map(float, found.groups()))
+        ) <= HIGHEST:
             return odds
     raise UserError(f"{text!r} is not a price. Write it as 2.5, +150, 6/4 or 40c.")
 

@@ -19,6 +19,12 @@ def test_a_price_is_read_however_it_is_written(odds, spellings):
     assert list(map(read_odds, spellings)) == pytest.approx([odds] * len(spellings))
 
 
+@pytest.mark.parametrize("text", ["1.00001", "-9999999", "2500", "0.01c"])
+def test_a_price_that_no_book_offers_is_refused(text):
+    with pytest.raises(UserError, match="is not a price"):
+        read_odds(text)
+
+
 def test_a_bare_number_is_read_in_the_users_own_format():
     assert [read_odds("150"), read_odds("150", "american"), read_odds("2.5", "american")] == [150, 2.5, 2.5]
     assert [read_odds("40", "contract"), read_odds("0.40", "contract")] == [2.5, 2.5]
