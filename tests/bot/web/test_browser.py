@@ -69,7 +69,7 @@ async def test_it_follows_a_bet_from_price_to_result_and_stops_and_starts_the_bo
             await page.reload()
             await expect(working).to_contain_text("Working")
 
-            named = fixture(a_name=MARKUP)
+            named = fixture(a_name=MARKUP, starts=3)  # soon enough for the last price to be a close
             await rig.send(named, forecast(0.6, 0.4), rig.prices(), Fault(**at(hour(1)), message=MARKUP))
             await rig.wait(6)
             rig.health[MARKUP] = Health(State.DOWN, reason="the key was refused")
