@@ -39,8 +39,8 @@ STAND_INS = {
     r"'~/Downloads/[\w-]+'": "downloads",
     r"^run(?!.*--(fixtures|journal))( --sport \S+)?.*": r"run\2 --from 2022-11-01 --speed 1e12",
 }
-# These wait for a person, take minutes or need real files. Each has tests of its own, and `test_habits.py` parses them.
-NOT_RUN = re.compile(r"init$|dashboard|demo|tune|reproduce")
+# These wait for a person, take minutes, need real files or name another machine. `test_habits.py` parses them.
+NOT_RUN = re.compile(r"init$|dashboard|demo|tune|reproduce|.*(--cluster|--broker|--database|://)")
 EXAMPLES = list(dict.fromkeys(line for page in PAGES for line in commands(page) if not NOT_RUN.match(line)))
 
 
