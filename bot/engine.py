@@ -18,7 +18,7 @@ from bot.kill_switch import Stop
 from bot.ledger.ledger import Ledger
 from bot.venues.venue import Venue
 from models.events import Event
-from strategies.events import Deposit, Fill, Intent, Refusal
+from strategies.events import Deposit, Fill, Intent, MoneyEvent, Refusal
 
 # Events hold no cycles. At Python's usual 700, looking for them takes a fifth of a backtest.
 COLLECT_AFTER = 1_000_000  # new objects, which is more than 5,000 markets and a fresh image of them
@@ -61,6 +61,7 @@ class Engine:
         self._stop: Stop | None = None
         self._reached = ledger.reached
         self._orders: list[Intent] = []
+        self._booked: list[MoneyEvent] = []  # for the journal
         self._inbox = inbox or Inbox(collapse=clock.hurried)
         self._commit_by: datetime | None = None
         self._stopping = False
@@ -146,7 +147,8 @@ class Engine:
         if self._ledger.due or (self._commit_by and type(event) is Tick and event.known_at >= self._commit_by):
             await self.commit()
         if self._journal:  # after the commit, so that it never runs ahead of the ledger
-            self._journal.write(event)
+            self._journal.write(event, self._booked)
+            self._booked.clear()
         for tell in self.committed:
             tell(event)
         orders, self._orders = self._orders, []
@@ -180,5 +182,7 @@ class Engine:
 
     def _on_entry(self, entry: Entry) -> None:
         self._ledger.record(entry)
+        if self._journal:
+            self._booked.append(entry.cause)
         if isinstance(entry.cause, Intent):
             self._orders.append(entry.cause)

@@ -1,6 +1,7 @@
 """What the core saw, in order, so that a run can be replayed anywhere.
 
 A file is `MAGIC`, then frames of a `HEAD` and a MessagePack body. The first frame is the `Opening`.
+After an event come any that it had booked. A replay decides those afresh, and a restored ledger takes them as written.
 """
 
 import re
@@ -20,11 +21,13 @@ from bot.home import replacing
 from models.errors import TooNew, UserError
 from models.events import Event
 from models.sport import find_sport
+from strategies.events import MoneyEvent
 
 NAME, FORMAT = b"fairline journal ", 1
 MAGIC = NAME + b"%d\n" % FORMAT
 HEAD = struct.Struct("<iiI")  # the body's length, its complement (so damage is not taken for a torn end), CRC-32
 PLAIN = b"\x92"  # how a MessagePack pair begins, which a zlib stream cannot
+BOOKED = "booked "  # before the name of an event's kind
 COMPRESS_FROM = 1024  # bytes: a coupon of three markets
 MAX_FRAME = 2**30
 FILES_PER_BUDGET = 4
@@ -50,15 +53,18 @@ class Journal:
     def full(self) -> bool:
         return self._room <= 0
 
-    def write(self, event: Event) -> None:
-        written = self._file.write(_frame(event))
+    def write(self, event: Event, booked: Iterable[MoneyEvent] = ()) -> None:
+        frames = _frame(event)
+        for cause in booked:
+            frames += _frame(cause, BOOKED)
+        written = self._file.write(frames)
         self._file.flush()
         if event.known_at > self._since:  # or catching up could fill every file before play moved on
             self._room -= written
 
 
-def _frame(event: Event) -> bytes:
-    body = msgspec.msgpack.encode((type(event).__name__, event))
+def _frame(event: Event, mark: str = "") -> bytes:
+    body = msgspec.msgpack.encode((mark + type(event).__name__, event))
     if len(body) >= COMPRESS_FROM:
         body = zlib.compress(body, level=1)
     return HEAD.pack(len(body), ~len(body), zlib.crc32(body)) + body
@@ -93,28 +99,56 @@ def write_whole(path: Path, opening: Opening, events: Iterable[Event]) -> None:
         file.writelines(map(_frame, (opening, *events)))
 
 
+def is_journal(path: Path) -> bool:
+    """Of any version."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(NAME)) == NAME
+
+
 def read_journal(path: Path) -> tuple[Opening, Iterator[Event]]:
+    opening, events = _opened(path)
+    return opening, (event for event, booked in events if not booked)
+
+
+def read_ledger_in(path: Path) -> tuple[Opening, list[MoneyEvent], datetime]:
+    """What caused each of the ledger's entries, from its first, and the time that it had reached."""
+    opening, events = _opened(path)
+    causes, reached = [], opening.known_at
+    for place, (event, booked) in enumerate(events):
+        if (booked or place < opening.booked) and isinstance(event, MoneyEvent):
+            causes.append(event)
+        else:
+            reached = max(reached, event.known_at)
+    if len(causes) < opening.booked:
+        raise UserError(f"{path} is damaged: it lacks part of the ledger that it began with.")
+    return opening, causes, reached
+
+
+def _opened(path: Path) -> tuple[Opening, Iterator[tuple[Event, bool]]]:
     events = _events(path)
-    opening = next(events, None)
+    opening, _ = next(events, (None, False))
     if not isinstance(opening, Opening):
         raise UserError(f"{path} holds no events.")
     return opening, events
 
 
-def _events(path: Path) -> Iterator[Event]:
+def _events(path: Path) -> Iterator[tuple[Event, bool]]:
+    """Each with whether it is marked as booked."""
     kinds = _kinds(Event)
     for number, body in enumerate(_frames(path), 1):
         try:
             body = body if body.startswith(PLAIN) else zlib.decompressobj().decompress(body, MAX_FRAME)
             name, fields = msgspec.msgpack.decode(body, type=tuple[str, msgspec.Raw])
-            event = msgspec.msgpack.decode(fields, type=kinds[name])
+            event = msgspec.msgpack.decode(fields, type=kinds[name.removeprefix(BOOKED)])
         except (msgspec.DecodeError, KeyError, zlib.error, UnicodeError, RecursionError) as error:
             raise UserError(f"{path}: event {number} is of a kind that this Fairline cannot read ({error}).") from error
         if isinstance(event, Opening):
             for sport in event.sports:
                 find_sport(sport)  # which defines its events
             kinds = _kinds(Event)
-        yield event
+        yield event, name.startswith(BOOKED)
 
 
 def _frames(path: Path) -> Iterator[bytes]:

@@ -10,7 +10,9 @@ from contextlib import closing
 import pytest
 
 from bot.cli.app import main
-from tests.builders import fill, fixture, quotes, write_journal
+from bot.events import at
+from bot.journal import Opening, write_whole
+from tests.builders import START, deposit, settings
 from tests.entries import Shell, sql
 from tests.homes import HOMES, copy_home
 
@@ -104,16 +106,17 @@ def test_damage_that_sqlite_cannot_put_into_words_is_named(home, fairline, comma
 
 
 def test_a_ruined_ledger_with_no_backup_is_made_again_from_the_journal(home, fairline):
-    commands = ("bets --json", "ledger --json", "report --json", "ledger verify --json", "why Charlie")
+    commands = ("bets --json", "ledger --json", "report --json", "ledger verify --json")
     right = list(map(fairline, commands))
     (home / "paper.ledger.sqlite").write_bytes(b"rubble" * 1000)
     assert fairline(f"ledger restore {home}/journal").startswith("Restored, up to entry 13.")
     assert list(map(fairline, commands)) == right
 
 
-def test_a_journal_whose_bets_are_no_longer_made_restores_nothing(home, fairline):
-    journal = write_journal(home / "other", fixture(), quotes(), fill(), currency="EUR", min_edge=0.5)
-    assert "needs the release and the strategy that wrote it" in fairline(f"ledger restore {journal}")
+def test_a_journal_that_lacks_part_of_its_opening_restores_nothing(home, fairline):
+    opening = Opening(**at(START), config=settings(currency="EUR"), sports=(), booked=2)
+    write_whole(journal := home / "short.journal", opening, [deposit()])
+    assert "lacks part of the ledger" in fairline(f"ledger restore {journal}")
     assert "13 entries" in fairline("ledger verify")
 
 

@@ -124,19 +124,15 @@ def restore(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A backup, a journal or the journals' folder.")],
     as_json: Json = False,
 ) -> None:
-    """Put a backup, or what a journal replays to, in the ledger's place. The ledger that it replaces is kept."""
+    """Put a backup, or the entries in a journal, in the ledger's place. The ledger that it replaces is kept."""
     import asyncio
-    from tempfile import TemporaryDirectory
 
     from bot.config import load_config
     from bot.ledger import upkeep
-    from bot.modes.replay import as_ledger
 
     home = find_home()
     config = load_config(home)
-    with TemporaryDirectory(prefix="fairline-") as scratch:
-        backup = as_ledger(file, Path(scratch))
-        kept, audit = asyncio.run(upkeep.restore(home, backup, config.currency, config.mode))
+    kept, audit = asyncio.run(upkeep.restore(home, file, config.currency, config.mode))
     said = f"Restored, up to entry {audit.entries:,}." + (
         f" The ledger that was replaced is now {kept}" if kept else ""
     )

@@ -11,11 +11,13 @@ from msgspec import Struct
 from sqlalchemy import select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from bot.events import Entry, at
 from bot.home import replacing
+from bot.journal import is_journal, read_ledger_in
 from bot.ledger import database, tables
 from bot.ledger.database import Use, build, connect, exists, fault_of, reach
 from bot.ledger.index import refresh_index
-from bot.ledger.ledger import Ledger, balances, chosen_place, find_ledger, insert, ledger_path
+from bot.ledger.ledger import Ledger, balances, chosen_place, find_ledger, insert, ledger_path, open_ledger
 from bot.ledger.places import Place, Schema, signpost
 from bot.ledger.statement import reading
 from bot.ledger.teller import only_writer
@@ -49,13 +51,17 @@ async def back_up(home: Path, target: Path | None, mode: str = "paper") -> tuple
 
 
 async def restore(home: Path, backup: Path, currency: str, mode: str = "paper") -> tuple[Path | None, Audit]:
-    """Also returns where the ledger that it replaced is kept. It is also how a ledger moves between databases."""
+    """From a backup, a journal or a folder's last. It is also how a ledger moves between databases.
+
+    Also returns where the ledger that it replaced is kept.
+    """
     place, file = chosen_place(home, mode), ledger_path(home, mode)
     with (
         only_writer(home, "A bot is running on this ledger. Stop it first.", mode=mode),
         TemporaryDirectory() as folder,
     ):
-        audit = _sound(await _checked_copy(backup, copy := Path(folder, "copy")), f"{backup} was not restored")
+        source = await _write_out(journal, Path(folder, "journal")) if (journal := _last_journal(backup)) else backup
+        audit = _sound(await _checked_copy(source, copy := Path(folder, "copy")), f"{backup} was not restored")
         if (audit.mode, audit.currency) != (mode, currency):
             raise UserError(f"{backup} is a {audit.mode} ledger in {audit.currency}, not a {mode} one in {currency}.")
         if isinstance(place, Schema):
@@ -88,6 +94,23 @@ async def replace_schema(schema: Schema, source: Path | None, kept: Path) -> Pat
                 async with connect(source, Use.READ) as old:
                     await _copy_rows(old, connection)
     return kept if found else None
+
+
+def _last_journal(path: Path) -> Path | None:
+    return last if is_journal(last := max(path.glob("*.journal"), default=path)) else None
+
+
+async def _write_out(journal: Path, target: Path) -> Path:
+    """Nothing is decided again, since a changed strategy would put the old fills to other bets."""
+    opening, causes, reached = read_ledger_in(journal)
+    bankroll = Bankroll()
+    async with open_ledger(target, opening.config.currency, opening.config.mode) as ledger:
+        for cause in causes:
+            if (postings := bankroll.book(cause)) is None:
+                raise UserError(f"{journal} was not restored, since it is damaged: {cause.ref} cannot be booked.")
+            ledger.record(Entry(**at(cause.known_at), cause=cause, postings=postings))
+        await ledger.commit(reached)
+    return target
 
 
 def _keep(path: Path, kept: Path) -> Path | None:

@@ -1,6 +1,5 @@
 """Journals, or Betfair's stream files, on the simulated clock and into a throwaway ledger."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice
@@ -19,8 +18,8 @@ from bot.core.wiring import Core
 from bot.engine import Engine
 from bot.events import Fault, Pause
 from bot.feeds.playback import Feed
-from bot.journal import NAME, read_journal
-from bot.ledger.ledger import open_ledger, throwaway_ledger
+from bot.journal import is_journal, read_journal
+from bot.ledger.ledger import throwaway_ledger
 from bot.ledger.statement import Statement, statement
 from bot.modes.backtest import backtest
 from bot.venues.paper import PaperVenue
@@ -42,22 +41,20 @@ class Replay:
         self._journals = sorted(map(read_journal, files), key=lambda journal: (journal[0].known_at, journal[0].booked))
         self._strategy = strategy
         self._filled: set[str] = set()  # the orders that the journals have a report on
-        self.lost = 0  # of those, how many the core did not place again
 
-    async def play(self, into: Path | None = None) -> Statement:
-        """`into` is for a new ledger that is to last."""
+    async def play(self) -> Statement:
         try:
-            return await self._play(into)
+            return await self._play()
         except* OverflowError as errors:
             raise UserError(f"A journal holds an impossible date or amount ({errors.exceptions[0]}).") from None
 
-    async def _play(self, into: Path | None) -> Statement:
+    async def _play(self) -> Statement:
         currencies = sorted({opening.config.currency for opening, _ in self._journals})
         if len(currencies) > 1:
             raise UserError(f"These journals are in {' and '.join(currencies)}. Replay one ledger's at a time.")
         if len(modes := sorted({opening.config.mode for opening, _ in self._journals})) > 1:
             raise UserError(f"These journals are of {' and '.join(modes)} runs. Replay one ledger's at a time.")
-        async with open_ledger(into, currencies[0], modes[0]) if into else throwaway_ledger(currencies[0]) as ledger:
+        async with throwaway_ledger(currencies[0]) as ledger:
             for opening, events in self._journals:
                 config = with_options(opening.config, strategy=self._strategy)
                 past, clock = [entry.cause for entry in await ledger.entries()], SimulatedClock(opening.known_at)
@@ -71,9 +68,8 @@ class Replay:
                     engine.carry_over(booked)
                 await engine.run(self._feed(events))
                 await ledger.commit(engine.reached or opening.known_at)
-            self.lost = len(self._filled - core.bankroll.bets.keys())
-            if self.lost:
-                log.warning("The strategy or Fairline has changed, so recorded bets are missing", bets=self.lost)
+            if lost := len(self._filled - core.bankroll.bets.keys()):
+                log.warning("The strategy or Fairline has changed, so recorded bets are missing", bets=lost)
             return await statement(ledger)
 
     async def _feed(self, events: Iterator[Event]) -> Feed:
@@ -110,29 +106,10 @@ class StreamReplay:
 def open_replay(paths: Sequence[Path], strategy: str | None, home: Path) -> Replay | StreamReplay:
     """By the files' content. A journal has its own settings, and a stream is traded by the home's."""
     files = [file for path in paths for file in sorted(path.glob("*.journal")) or [path]]
-    if len(journals := list(filter(_is_journal, files))) == len(files):
+    if len(journals := list(filter(is_journal, files))) == len(files):
         return Replay(files, strategy)
     if journals:
         other = next(file for file in files if file not in journals)
         other.stat()
         raise UserError(f"{journals[0]} is a journal and {other} is not. Replay journals and streams apart.")
     return StreamReplay(files, with_options(load_config(home), strategy=strategy))
-
-
-def as_ledger(path: Path, scratch: Path) -> Path:
-    """The ledger that a journal, or a folder's last, replays to. Any other file is taken to be one already."""
-    if not _is_journal(journal := max(path.glob("*.journal"), default=path)):
-        return path
-    replay, ledger = Replay([journal]), scratch / journal.name
-    asyncio.run(replay.play(into=ledger))
-    if replay.lost:
-        raise UserError(f"{journal} was not restored: it needs the release and the strategy that wrote it.")
-    return ledger
-
-
-def _is_journal(path: Path) -> bool:
-    """Of any version."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(len(NAME)) == NAME

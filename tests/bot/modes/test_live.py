@@ -18,6 +18,7 @@ from bot.journal import read_journal
 from bot.kill_switch import halt
 from bot.ledger.ledger import ledger_path, open_ledger
 from bot.ledger.statement import read_ledger
+from bot.ledger.upkeep import restore
 from bot.modes import recap
 from bot.modes.profiles import for_trading
 from bot.venues.manual import worst_odds
@@ -115,6 +116,22 @@ async def test_new_journals_lose_no_fixture_price_order_or_result(home, tmp_path
     assert [own[:3] for own in records[1]] == [("m/1", 10_00, 11_00), ("n/1", 10_00, -10_00)]
     assert (int(rig.journals[-1].stem) > 5, len(rig.journals)) == (True, 2)
     assert (await rig.replayed()).entries == rig.record.entries
+
+
+async def test_a_journal_restores_the_bets_that_were_made_though_the_strategy_has_changed(home, tmp_path):
+    backs = (
+        "from strategies.strategy import Signal\ndef choose(own):\n    return [Signal(next(own.offers('%s')), %s, '')]"
+    )
+    (strategy := tmp_path / "mine.py").write_text(backs % ("a", {"a": 0.6, "b": 0.4}))
+    rig = Rig(home, strategy=str(strategy), **TEN)
+    async with rig.running():
+        await rig.send(fixture(), rig.prices())
+        await rig.wait(6)
+        await rig.send(result("a"))
+    strategy.write_text(backs % ("b", {"a": 0.4, "b": 0.6}))
+    ledger_path(home).write_bytes(b"rubble" * 1000)
+    await restore(home, home / "journal", "GBP")
+    assert (rig.bet().profit, (await read_ledger(home, "GBP")).entries) == (11_00, rig.record.entries)
 
 
 async def test_a_backlog_gives_the_newest_price_of_each_market_and_every_change_of_status():
