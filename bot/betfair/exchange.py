@@ -78,7 +78,8 @@ class BetfairExchange:
         if intent.stake < least:
             return _refused(ref, f"under Betfair's minimum stake of {pretty(least)}")
         # Betfair cancels at once what it cannot match, so nothing is left standing if the bot then dies.
-        limit = {"timeInForce": "FILL_OR_KILL", "minFillSize": least / MINOR, "persistenceType": "LAPSE"}
+        # Its definition says that a `persistenceType` beside this can be refused.
+        limit = {"timeInForce": "FILL_OR_KILL", "minFillSize": least / MINOR}
         instruction = {
             "orderType": "LIMIT",
             "selectionId": int(place.selection_ref),

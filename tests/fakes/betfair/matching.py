@@ -192,6 +192,7 @@ class Matcher:
             "INVALID_ODDS": not is_tick(order.price),
             "INVALID_BET_SIZE": order.size < MIN_STAKES[self.currency] or round(order.size, 2) != order.size,
             "INVALID_MIN_FILL_SIZE": limit.get("minFillSize", 0) > order.size,
+            "UNEXPECTED_PERSISTENCE_TYPE": {"timeInForce", "persistenceType"} <= limit.keys(),
             "INVALID_CUSTOMER_ORDER_REF": len(order.reference or "") > 32,
             "BET_TAKEN_OR_LAPSED": asked.get("marketVersion", {}).get("version", market.version) < market.version,
         }
