@@ -54,6 +54,13 @@ class Gap(Event, frozen=True, kw_only=True):
     """The bot was stopped or asleep until now, so no price counts until its source confirms it again."""
 
 
+class Recap(Event, frozen=True, kw_only=True):
+    """What a new journal must say of matches that have ended, since their fixtures and prices are gone."""
+
+    finished: dict[str, datetime]  # by match, oldest first
+    closes: dict[str, float | None]  # by bet, where the result waits on an order
+
+
 class Fault(Event, frozen=True, kw_only=True):
     message: str
 

@@ -7,7 +7,7 @@ from msgspec import structs
 from bot.core.bus import Bus
 from bot.core.commands import Answer, Command, carry_out
 from bot.core.markets import Markets
-from bot.events import Entry, Fault, at
+from bot.events import Entry, Fault, Recap, at
 from models.errors import UserError
 from models.events import Event, Result
 from strategies import settlement
@@ -40,6 +40,14 @@ class Bookkeeper:
     @property
     def held(self) -> list[Result]:
         return [result for results, _ in self._held.values() for result in results]
+
+    @property
+    def closes(self) -> Closes:
+        return {ref: close for _, closes in self._held.values() for ref, close in closes.items()}
+
+    def on_recap(self, recap: Recap) -> None:
+        for _, closes in self._held.values():
+            closes |= {ref: recap.closes.get(ref) for ref in closes}
 
     def on_money(self, event: MoneyEvent) -> None:
         if (postings := self._bankroll.book(event)) is not None:

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from bot.core.bus import Bus
-from bot.events import Fault, Gap, at
+from bot.events import Fault, Gap, Recap, at
 from models.events import Fixture, Forecast, Market, Result
 from strategies.events import Intent, Refusal
 from strategies.prices import Odds, is_price
@@ -102,7 +102,7 @@ class Markets:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._by_match: dict[str, dict[str, OpenMarket]] = {}
-        self._finished: dict[str, datetime] = {}  # oldest first
+        self.finished: dict[str, datetime] = {}  # oldest first
 
     def __iter__(self) -> Iterator[OpenMarket]:
         return (market for markets in self._by_match.values() for market in markets.values())
@@ -116,7 +116,7 @@ class Markets:
 
     def on_fixture(self, fixture: Fixture) -> None:
         """A fixture that comes again, as when its start moves, is still the one match."""
-        if fixture.match_id in self._finished:
+        if fixture.match_id in self.finished:
             return
         markets = self._by_match.setdefault(fixture.match_id, {})
         for known in markets.values():
@@ -163,7 +163,10 @@ class Markets:
 
     def on_result(self, result: Result) -> None:
         self._by_match.pop(result.match_id, None)
-        self._finished.setdefault(result.match_id, result.known_at)
+        self.finished.setdefault(result.match_id, result.known_at)
+
+    def on_recap(self, recap: Recap) -> None:
+        self.finished = dict(recap.finished)
 
     def on_gap(self, gap: Gap) -> None:
         for market in self:
@@ -173,8 +176,8 @@ class Markets:
     def forget(self, long_ago: datetime) -> None:
         for match_id in {market.fixture.match_id for market in self if market.fixture.starts_at < long_ago}:
             del self._by_match[match_id]
-        for match_id in list(takewhile(lambda match_id: self._finished[match_id] < long_ago, self._finished)):
-            del self._finished[match_id]
+        for match_id in list(takewhile(lambda match_id: self.finished[match_id] < long_ago, self.finished)):
+            del self.finished[match_id]
 
     def close_p(self, intent: Intent) -> float | None:
         """The last word on the selection from the sharp book, or else an exchange, after the bet and near the start."""

@@ -9,7 +9,7 @@ from bot.core.commands import Command
 from bot.core.markets import KEPT, Markets
 from bot.core.scorer import Scorer
 from bot.core.trader import Trader
-from bot.events import Gap, Halt, ModelSwap, Pause, Snapshot, Tick
+from bot.events import Gap, Halt, ModelSwap, Pause, Recap, Snapshot, Tick
 from models.events import Fixture, Forecast, Result
 from strategies.bankroll import Bankroll
 from strategies.events import Deposit, Fill, Intent, MoneyEvent, Settlement, Transfer
@@ -37,6 +37,8 @@ class Core:
         self._day: date | None = None
 
         bus.subscribe(Snapshot, scorer.on_snapshot)
+        bus.subscribe(Recap, markets.on_recap)
+        bus.subscribe(Recap, bookkeeper.on_recap)
 
         bus.subscribe(ModelSwap, trader.on_model_swap)
         bus.subscribe(ModelSwap, scorer.on_model_swap)
@@ -78,7 +80,7 @@ class Core:
     def turn_page(self) -> None:
         """Forgets what a recap cannot tell a new core, and which could lead to a bet or a settlement."""
         self.trader.forget_pauses()
-        self.bookkeeper.next_round = None
+        self.bookkeeper.next_round = self._day = None
 
     def _forget(self, tick: Tick) -> None:
         """Once a day, since it looks at every match."""

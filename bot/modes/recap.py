@@ -8,7 +8,7 @@ import structlog
 from msgspec import structs
 
 from bot.core.wiring import Core
-from bot.events import ModelSwap, Pause, Snapshot, at
+from bot.events import ModelSwap, Pause, Recap, Snapshot, at
 from bot.journal import read_journal
 from models.errors import UserError
 from models.events import Event
@@ -22,6 +22,7 @@ def whole(core: Core, models: Iterable[ModelSwap], since: datetime) -> Iterator[
     yield Pause(**at(since), reason=core.trader.pause)
     yield from (Snapshot(**at(since), sport=sport, state=state.save()) for sport, state in core.scorer.states.items())
     yield from (structs.replace(event, known_at=since) for event in (*models, *core.bookkeeper.held))
+    yield Recap(**at(since), finished=dict(core.markets.finished), closes=core.bookkeeper.closes)
     yield from dated(markets(core, forecasts=True), since)
 
 

@@ -26,7 +26,7 @@ from models.errors import UserError
 from strategies.events import Fill, Intent, Side
 from strategies.kelly import net_odds
 from strategies.rules import Rules
-from tests.builders import Desk, coupon, fixture, forecast, hour, intent, live, result, settings
+from tests.builders import Desk, coupon, fill, fixture, forecast, hour, intent, live, result, settings
 from tests.rig import Rig, until
 
 TEN = {"staking": "flat", "flat_stake": 0.01}
@@ -156,6 +156,16 @@ def test_a_recap_tells_a_new_core_the_forecast_and_how_long_a_price_has_stood():
     assert (market.quoted["unibet"].known_at, market.forecast.probabilities) == (hour(2), {"a": 0.6, "b": 0.4})
 
 
+def test_a_recap_tells_a_new_core_what_has_ended_and_the_close_of_a_bet_that_waits():
+    close = live(when=11, pinnacle=(1.8, 2.2))
+    old = Desk(fixture(), fixture("n"), intent(), close, result(when=11), result(match="n", when=11))
+    new = Desk()
+    new.see(intent(), *recap.whole(old.core, (), hour(11)))
+    for desk in (old, new):
+        desk.see(fixture("n", when=11), live("n", when=11), fill(when=11))
+        assert (len(desk.orders), round(desk.bankroll.bets["m/1"].close_p, 2)) == (1, 0.55)
+
+
 async def test_each_new_journal_says_that_betting_is_halted(home):
     rig = Rig(home, journal_megabytes=0.001, **TEN)
     halt(home)
@@ -172,7 +182,7 @@ def test_matches_are_forgotten_whether_or_not_a_result_comes():
     desk = Desk(fixture("m"), fixture("n"), fixture("o", starts=9000), live("m"), result(match="n"))
     desk.see(Tick(**at(hour(15) + KEPT)))
     markets = desk.core.markets
-    assert ([own.fixture.match_id for own in markets], markets._finished) == (["o"], {})
+    assert ([own.fixture.match_id for own in markets], markets.finished) == (["o"], {})
     assert list(desk.core.scorer._upcoming) == ["o"]
 
 
