@@ -6,6 +6,7 @@ them abort when that is refused.
 
 import io
 import marshal
+import os
 import sys
 import zipfile
 from collections.abc import Iterable
@@ -72,6 +73,8 @@ def _refuse(cause: str) -> None:
 
 
 def main() -> None:
+    # pyarrow loads numpy, whose BLAS would take 40 MB of the cap for each core.
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"))
     with suppress(ImportError, ValueError, OSError):  # Windows has no such cap, and a lower one may be in force
         import resource
 

@@ -1,11 +1,14 @@
+import resource
 from datetime import date, timedelta
 from math import isnan
 from random import Random
 
+import pandas as pd
 import pytest
 from openpyxl import Workbook
 
 from bot.tables import Table, read_table
+from bot.unpacker import MAX_MEMORY
 from models.errors import UserError
 
 SEASON = [date(2020, 8, 8) + timedelta(days) for days in range(0, 280, 3)]
@@ -152,3 +155,16 @@ def test_refusals_name_the_cause(tmp_path, data, message):
     (path := tmp_path / "t.csv").write_bytes(data)
     with pytest.raises(UserError, match=message):
         read_table(path, ("date", "name"))
+
+
+def test_a_small_parquet_opens_however_much_a_thread_for_each_core_would_take(tmp_path, monkeypatch):
+    """One thread with a huge stack stands for those of a machine with many cores."""
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "64")
+    pd.DataFrame({"x": ["cores"]}).to_parquet(path := tmp_path / "t.parquet")
+    before = resource.getrlimit(resource.RLIMIT_STACK)
+    if before[1] == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_STACK, (MAX_MEMORY, before[1]))
+    try:
+        assert read_table(path, ["x"]).texts("x") == ["cores"]
+    finally:
+        resource.setrlimit(resource.RLIMIT_STACK, before)
