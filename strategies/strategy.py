@@ -1,7 +1,8 @@
 """What a strategy is given, and what it answers. Staking and risk are not its business."""
 
 from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -13,8 +14,6 @@ from strategies.prices import Odds, is_sound
 from strategies.quotes import Quotes
 from strategies.reference import CONSENSUS, Reference, Viewed, reference, views
 from strategies.rules import Rules
-
-MINUTE = timedelta(minutes=1)
 
 
 class Offer(Struct, frozen=True):
@@ -83,7 +82,9 @@ class Opportunity(Struct):
 
     @property
     def minutes_to_start(self) -> int:
-        return (self.fixture.starts_at - self.at) // MINUTE
+        """Each match turns its minute at a second of its own, or every market would be weighed afresh at once."""
+        fixture = self.fixture
+        return int((fixture.starts_at - self.at).total_seconds() + crc32(fixture.match_id.encode()) % 60) // 60
 
     @property
     def sides(self) -> tuple[Side, ...]:
