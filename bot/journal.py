@@ -108,13 +108,13 @@ def is_journal(path: Path) -> bool:
 
 
 def read_journal(path: Path) -> tuple[Opening, Iterator[Event]]:
-    opening, events = _opened(path)
+    opening, events = read_marked(path)
     return opening, (event for event, booked in events if not booked)
 
 
 def read_ledger_in(path: Path) -> tuple[Opening, list[MoneyEvent], datetime]:
     """What caused each of the ledger's entries, from its first, and the time that it had reached."""
-    opening, events = _opened(path)
+    opening, events = read_marked(path)
     causes, reached = [], opening.known_at
     for place, (event, booked) in enumerate(events):
         if (booked or place < opening.booked) and isinstance(event, MoneyEvent):
@@ -126,7 +126,8 @@ def read_ledger_in(path: Path) -> tuple[Opening, list[MoneyEvent], datetime]:
     return opening, causes, reached
 
 
-def _opened(path: Path) -> tuple[Opening, Iterator[tuple[Event, bool]]]:
+def read_marked(path: Path) -> tuple[Opening, Iterator[tuple[Event, bool]]]:
+    """Each event with whether it is one that was booked, and not one that the core was told."""
     events = _events(path)
     opening, _ = next(events, (None, False))
     if not isinstance(opening, Opening):
@@ -135,7 +136,6 @@ def _opened(path: Path) -> tuple[Opening, Iterator[tuple[Event, bool]]]:
 
 
 def _events(path: Path) -> Iterator[tuple[Event, bool]]:
-    """Each with whether it is marked as booked."""
     kinds = _kinds(Event)
     for number, body in enumerate(_frames(path), 1):
         try:

@@ -113,9 +113,10 @@ def test_a_ruined_ledger_with_no_backup_is_made_again_from_the_journal(home, fai
     assert list(map(fairline, commands)) == right
 
 
-def test_a_journal_that_lacks_part_of_its_opening_restores_nothing(home, fairline):
+def test_a_folder_with_no_journal_or_a_journal_without_its_whole_opening_restores_nothing(home, fairline):
     opening = Opening(**at(START), config=settings(currency="EUR"), sports=(), booked=2)
     write_whole(journal := home / "short.journal", opening, [deposit()])
+    assert "no journal in it" in fairline(f"ledger restore {home}/models")
     assert "lacks part of the ledger" in fairline(f"ledger restore {journal}")
     assert "13 entries" in fairline("ledger verify")
 

@@ -97,7 +97,9 @@ async def replace_schema(schema: Schema, source: Path | None, kept: Path) -> Pat
 
 
 def _last_journal(path: Path) -> Path | None:
-    return last if is_journal(last := max(path.glob("*.journal"), default=path)) else None
+    if (last := max(path.glob("*.journal"), default=path)).is_dir():
+        raise UserError(f"{path} is a folder with no journal in it. Name a backup, a journal or the journals' folder.")
+    return last if is_journal(last) else None
 
 
 async def _write_out(journal: Path, target: Path) -> Path:

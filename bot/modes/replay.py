@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 
 import structlog
@@ -18,7 +19,7 @@ from bot.core.wiring import Core
 from bot.engine import Engine
 from bot.events import Fault, Pause
 from bot.feeds.playback import Feed
-from bot.journal import is_journal, read_journal
+from bot.journal import is_journal, read_marked
 from bot.ledger.ledger import throwaway_ledger
 from bot.ledger.statement import Statement, statement
 from bot.modes.backtest import backtest
@@ -26,8 +27,10 @@ from bot.venues.paper import PaperVenue
 from bot.venues.recorded import RecordedVenue
 from models.errors import UserError
 from models.events import Event
-from strategies.events import Fill, Settlement
+from strategies.events import Fill, Intent, Settlement
 from strategies.quotes import Coupon, Quotes
+
+TERMS = attrgetter("market", "pick_id", "side", "book", "odds", "stake")
 
 log = structlog.get_logger()
 
@@ -38,9 +41,9 @@ class Replay:
     def __init__(self, paths: Sequence[Path], strategy: str | None = None) -> None:
         self.updates = 0
         files = sorted({path.resolve() for path in paths})
-        self._journals = sorted(map(read_journal, files), key=lambda journal: (journal[0].known_at, journal[0].booked))
+        self._journals = sorted(map(read_marked, files), key=lambda journal: (journal[0].known_at, journal[0].booked))
         self._strategy = strategy
-        self._filled: set[str] = set()  # the orders that the journals have a report on
+        self._recorded: dict[str, object] = {}  # the terms of each order, by its ref
 
     async def play(self) -> Statement:
         try:
@@ -58,7 +61,7 @@ class Replay:
             for opening, events in self._journals:
                 config = with_options(opening.config, strategy=self._strategy)
                 past, clock = [entry.cause for entry in await ledger.entries()], SimulatedClock(opening.known_at)
-                booked = list(islice(events, opening.booked))
+                booked = [event for event, _ in islice(events, opening.booked)]
                 core = Core(config.betting, config.zone, past, opening.known_at)
                 core.bus.subscribe(Fault, log_fault)
                 venue = PaperVenue(core, config.paper) if self._strategy else RecordedVenue()
@@ -68,16 +71,19 @@ class Replay:
                     engine.carry_over(booked)
                 await engine.run(self._feed(events))
                 await ledger.commit(engine.reached or opening.known_at)
-            if lost := len(self._filled - core.bankroll.bets.keys()):
-                log.warning("The strategy or Fairline has changed, so recorded bets are missing", bets=lost)
+            placed = {ref: TERMS(bet.intent) for ref, bet in core.bankroll.bets.items()}
+            if not self._strategy and (lost := self._recorded.items() - placed.items()):
+                log.warning("The strategy or Fairline has changed, so recorded bets are missing", bets=len(lost))
             return await statement(ledger)
 
-    async def _feed(self, events: Iterator[Event]) -> Feed:
-        for event in events:
+    async def _feed(self, events: Iterator[tuple[Event, bool]]) -> Feed:
+        for event, booked in events:
+            if booked:
+                if isinstance(event, Intent):
+                    self._recorded[event.ref] = TERMS(event)
+                continue
             self.updates += len(event.quotes) if isinstance(event, Coupon) else isinstance(event, Quotes)
             if not (self._strategy and isinstance(event, Fill | Settlement | Pause | BetCommand)):
-                if isinstance(event, Fill):
-                    self._filled.add(event.ref)
                 yield event
 
 

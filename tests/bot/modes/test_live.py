@@ -5,6 +5,7 @@ from datetime import UTC, timedelta
 
 import pytest
 from msgspec import structs
+from structlog.testing import capture_logs
 
 from bot.betfair.settings import Betfair
 from bot.clock import SimulatedClock
@@ -129,6 +130,9 @@ async def test_a_journal_restores_the_bets_that_were_made_though_the_strategy_ha
         await rig.wait(6)
         await rig.send(result("a"))
     strategy.write_text(backs % ("b", {"a": 0.4, "b": 0.6}))
+    with capture_logs() as logs:
+        await rig.replayed()
+    assert [line["bets"] for line in logs if "recorded bets are missing" in line["event"]] == [1]
     ledger_path(home).write_bytes(b"rubble" * 1000)
     await restore(home, home / "journal", "GBP")
     assert (rig.bet().profit, (await read_ledger(home, "GBP")).entries) == (11_00, rig.record.entries)
