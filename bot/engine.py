@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import aclosing, contextmanager
 from datetime import datetime, timedelta
@@ -22,17 +23,21 @@ from strategies.events import Deposit, Fill, Intent, MoneyEvent, Refusal
 
 # Events hold no cycles. At Python's usual 700, looking for them takes a fifth of a backtest.
 COLLECT_AFTER = 1_000_000  # new objects, which is more than 5,000 markets and a fresh image of them
+# A commit passes between the loop and the database's thread dozens of times, and Python's usual turn is 5 ms.
+THREAD_TURN = 1e-4  # seconds
 REFUSALS_WAIT = timedelta(seconds=10)  # for a commit, if no bet brings one sooner
 
 
 @contextmanager
-def seldom_collecting() -> Iterator[None]:
-    thresholds = gc.get_threshold()
+def short_pauses() -> Iterator[None]:
+    thresholds, turn = gc.get_threshold(), sys.getswitchinterval()
+    sys.setswitchinterval(THREAD_TURN)
     gc.set_threshold(COLLECT_AFTER)
     try:
         yield
     finally:
         gc.set_threshold(*thresholds)
+        sys.setswitchinterval(turn)
 
 
 class Engine:
@@ -110,7 +115,7 @@ class Engine:
 
     async def work(self, opening: Deposit | None = None) -> bool:
         """Takes events from the inbox. True once that is closed and empty; after a full journal it keeps the rest."""
-        with seldom_collecting():
+        with short_pauses():
             while (event := await self._inbox.get()) is not None and not self._stopping:
                 if opening and not self._core.bankroll.funded:
                     await self.see(opening)

@@ -15,7 +15,7 @@ from bot.clock import Clock, WallClock
 from bot.config import Config
 from bot.core.inbox import INSTANT, LiveInbox
 from bot.core.wiring import Core
-from bot.engine import Engine, seldom_collecting
+from bot.engine import Engine, short_pauses
 from bot.events import Entry, Gap, ModelSwap, Pause, Snapshot, Tick, at
 from bot.feeds.live.adapter import Health
 from bot.feeds.playback import Feed
@@ -173,7 +173,7 @@ class LiveRun:
         config, past, halted = self._config, await ledger.events(), partial(stop_in_force, self._home)
         self._inbox.reached = since = self._inbox.reached + INSTANT
         core = Core(config.betting, config.zone, past, since)
-        with seldom_collecting(), ExitStack() as file:
+        with short_pauses(), ExitStack() as file:
             journal = file.enter_context(self._new_journal(past))
             engine = Engine(core, ledger, self._venue(core), self._clock, journal, halted, self._inbox)
             await self._start(core, engine, ledger)
