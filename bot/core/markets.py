@@ -90,7 +90,6 @@ class OpenMarket(Struct):
         about: dict[str, Any] = {"match_id": self.fixture.match_id, "market": self.market.name, "books": {}}
         known = self.fixture.known_at - timedelta(microseconds=1)
         for book, moment in self.withdrawn_at.items():
-            moment = min(moment, self.fixture.starts_at)
             yield Quotes(happened_at=moment, known_at=known, source="", suspended=(book,), **about)
         for source, doubt in self.doubts.items():
             yield Quotes(**at(known), source=source, doubt=doubt, **about)

@@ -11,7 +11,7 @@ from bot.core.wiring import Core
 from bot.events import ModelSwap, Pause, Recap, Snapshot, at
 from bot.journal import read_journal
 from models.errors import UserError
-from models.events import Event
+from models.events import Event, Fixture
 from strategies.quotes import Quotes
 
 log = structlog.get_logger()
@@ -30,7 +30,14 @@ def markets(core: Core, matches: Container[str] | None = None, forecasts: bool =
     chosen = [market for market in core.markets if matches is None or market.fixture.match_id in matches]
     fixtures = {market.fixture.match_id: market.fixture for market in chosen}
     made = [market.forecast for market in chosen if forecasts and market.forecast]
-    return [*fixtures.values(), *made, *(quotes for market in chosen for quotes in market.recap())]
+    prices = [quotes for market in chosen for quotes in market.recap()]
+    # A word from after the start is ignored, but the start may have moved since, and may move back.
+    later: dict[str, Fixture] = {}
+    for quotes in prices:
+        fixture = later.get(quotes.match_id) or fixtures[quotes.match_id]
+        if (quotes.books or quotes.suspended) and quotes.happened_at > fixture.starts_at:
+            later[quotes.match_id] = structs.replace(fixture, starts_at=quotes.happened_at)
+    return [*(fixtures | later).values(), *made, *prices, *map(fixtures.__getitem__, later)]
 
 
 def dated(events: Iterable[Event], since: datetime) -> Iterator[Event]:

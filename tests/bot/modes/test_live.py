@@ -170,6 +170,15 @@ def test_a_recap_tells_a_new_core_what_has_ended_and_the_close_of_a_bet_that_wai
         assert (len(desk.orders), round(desk.bankroll.bets["m/1"].close_p, 2)) == (1, 0.55)
 
 
+def test_a_recap_keeps_the_prices_of_a_match_whose_start_was_brought_forward_and_then_put_back():
+    old = Desk(fixture(), live(when=2, pinnacle=(1.95, 1.95)), fixture(when=2, starts=1))
+    new = Desk(*recap.whole(old.core, (), hour(2)))
+    assert next(iter(new.core.markets)).fixture.starts_at == hour(1)
+    for desk in (old, new):
+        desk.see(fixture(when=2), live(when=2, unibet=(2.1, 1.75)))
+    assert (len(old.orders), new.orders) == (1, old.orders)
+
+
 async def test_each_new_journal_says_that_betting_is_halted(home):
     rig = Rig(home, journal_megabytes=0.001, **TEN)
     halt(home)
