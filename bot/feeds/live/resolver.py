@@ -190,10 +190,12 @@ class Resolver:
         fits = {name: known.find(name, listing.league) for name in (listing.home, listing.away)}
         priced = isinstance(report, Prices) and bool(report.books)
         ambiguous = next((name for name, found in fits.items() if len(found) > 1), "")
-        # At least one name must be a side by the history or by its spelling, so no other match need be looked at.
-        lists = [self.matches_of(one) for found in fits.values() for one in found]
-        lists += [self._by_mark.get(mark, []) for name in fits for mark in sorted(known.marks("", name))]
-        near = {match.id: match for matches in lists for match in matches}
+        # One name must be a side by the history, or both by their spelling, so no other match need be looked at.
+        near = {match.id: match for found in fits.values() for one in found for match in self.matches_of(one)}
+        home, away = (
+            {match.id for mark in known.marks("", name) for match in self._by_mark.get(mark, ())} for name in fits
+        )
+        near |= {match_id: self.matches[match_id] for match_id in sorted(home & away)}
         links = [
             Link(match, sides.by_name, ambiguous, sides.evidence)
             for match in near.values()
