@@ -79,10 +79,10 @@ async def test_a_ledger_that_vanishes_in_an_outage_is_not_begun_again(home, slac
 
 
 async def test_what_was_committed_just_before_the_disk_filled_is_still_told_once(home, slack, monkeypatch):
-    def write(journal, event, write=Journal.write):
+    def write(journal, event, *booked, write=Journal.write):
         if isinstance(event, Result):
             raise OSError(28, "No space left on device")
-        write(journal, event)
+        write(journal, event, *booked)
 
     monkeypatch.setattr(Journal, "write", write)
     async with operating(home, with_slack(slack)) as bot:

@@ -237,6 +237,7 @@ async def test_only_what_is_committed_is_published(broker, home):
             desk.see(intent(10_00, 2.5), forecast(0.6, 0.4))
             topic, said = await me.hear()
             assert (topic, said["a"], said["probabilities"]) == ("paper/forecasts", "Abe Alpha", {"a": 0.6, "b": 0.4})
+            await until(lambda: not publisher._in_hand)  # a stop before the broker's receipt would send it again
             desk.see(fill(6_00, 2.6), result())
             publisher.committed(result())
         (_, asked), (_, filled), (topic, settled), last = [await me.hear() for _ in range(4)]
