@@ -122,6 +122,7 @@ def fairline(
 def main() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own keeps 100 MB that training could use
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on matrices this small, a second thread only spins
     atexit.register(gc.freeze)  # or Python would go through every object once more, just before dropping them all
     with suppress(ValueError):  # off the main thread
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that any command tidies up, as after Ctrl-C

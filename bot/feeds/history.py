@@ -9,6 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -61,11 +62,13 @@ class HistoryPlayback:
         workers: Workers = LOCAL,
         outset: Outset | None = None,
     ) -> None:
-        priced = history.matches[_places(history.matches["match_id"], history.prices["match_id"]) >= 0]
-        self._offered = period.of(priced)
+        matches = period.of(history.matches)
+        places = _places(history.prices["match_id"], matches["match_id"])
+        self._offered = matches[np.bincount(places + 1, minlength=len(matches) + 1)[1:] > 0]
         if self._offered.empty:
-            raise period.nothing(f"{sport.name} matches with odds", priced)
-        self._prices = _playable(history.prices, self._offered)
+            priced = _places(history.matches["match_id"], history.prices["match_id"]) >= 0
+            raise period.nothing(f"{sport.name} matches with odds", history.matches[priced])
+        self._prices = _playable(history.prices, matches, places)
         _check_books(rules, set(self._prices["book"].unique()), set(history.prices["book"].unique()))
         self.sports: tuple[str, ...] = (sport.name,)
         self.start: datetime = self._offered["opens_at"].min().to_pydatetime()
@@ -119,7 +122,9 @@ class HistoryPlayback:
 
     def _play(self, since: datetime, awaited: Set[str]) -> Iterator[Event]:
         matches = self._offered[self._offered["known_at"] >= since]
-        prices = self._prices[_places(self._prices["match_id"], matches["match_id"]) >= 0]
+        prices = self._prices
+        if len(matches) < len(self._offered):
+            prices = prices[_places(prices["match_id"], matches["match_id"]) >= 0]
         opened, quoted = matches["opens_at"] < since, prices["at"] < since
         yield from self._fixtures(matches[opened], since)
         yield from self._quotes(prices[quoted])
@@ -127,7 +132,7 @@ class HistoryPlayback:
         streams = (
             self._results(since, awaited),
             self._fixtures(matches[~opened], since),
-            self._quotes(prices[~quoted]),
+            self._quotes(prices[~quoted] if quoted.any() else prices),
         )
         yield from heapq.merge(*streams, key=known_at)
 
@@ -174,9 +179,8 @@ def _places(ids: "pd.Series[str]", among: "pd.Series[str]") -> Ints:
     return found
 
 
-def _playable(prices: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFrame:
+def _playable(prices: pd.DataFrame, matches: pd.DataFrame, places: Ints) -> pd.DataFrame:
     """Nothing is bet once play starts, so most books' closing prices do not matter."""
-    places = _places(prices["match_id"], matches["match_id"])
     early = prices["at"].array < matches["starts_at"].array[places]
     closers = [book for source in CLOSING_SOURCES for book in books_behind(source)]
     playable: pd.DataFrame = prices[(places >= 0) & (early | prices["book"].isin(closers))]

@@ -24,7 +24,7 @@ from strategies.reference import (
 )
 
 OUTCOMES = ("a", "draw", "b")
-CHUNK = 2000  # boards made at a time, to keep memory flat
+CHUNK = 200  # boards made at a time, so that they are still in the processor's cache when they are used
 
 
 def boards(prices: pd.DataFrame, market: Market = MATCH) -> Iterator[tuple[str, datetime, dict[str, dict[str, float]]]]:

@@ -93,15 +93,16 @@ def read_manifest(home: Path) -> Manifest:
 
 
 def read_tables(home: Path, files: Mapping[str, str]) -> dict[str, "pd.DataFrame"]:
-    import pandas as pd
     import pyarrow as pa
+    from pyarrow.parquet import ParquetFile
 
     tables = {}
     for table, file in files.items():
         path = _folder(home) / file
         if not path.is_file() or digest(data := path.read_bytes()) != path.stem:
             raise _damaged(path)
-        tables[table] = pd.read_parquet(pa.BufferReader(data))
+        # pandas' own reader leaves text in chunks, which it then joins again for every choice of rows.
+        tables[table] = ParquetFile(pa.BufferReader(data)).read(use_threads=False).to_pandas(use_threads=False)
     return tables
 
 

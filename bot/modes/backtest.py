@@ -10,10 +10,10 @@ from bot.core.bus import Bus
 from bot.core.scorer import Scorer
 from bot.core.wiring import Core
 from bot.engine import Engine
-from bot.events import Fault
+from bot.events import Entry, Fault
 from bot.feeds.playback import Playback
 from bot.ledger.ledger import throwaway_ledger
-from bot.ledger.statement import Statement, statement
+from bot.ledger.statement import Statement
 from bot.venues.paper import PaperVenue
 from models.events import Result
 
@@ -28,9 +28,11 @@ async def backtest(
     """`keep` is where to leave the ledger."""
     async with throwaway_ledger(config.currency, keep) as ledger:
         core = Core(config.betting, config.zone, scoring=scorer)
+        entries: list[Entry] = []
+        core.bus.subscribe(Entry, entries.append)
         core.bus.subscribe(Fault, log_fault)
         if follow:
             core.bus.subscribe(Result, follow)
         engine = Engine(core, ledger, PaperVenue(core, config.paper), SimulatedClock(playback.start))
         await engine.run(playback.events(playback.start, frozenset()), config.opening_deposit(playback.start))
-        return await statement(ledger)
+        return Statement(ledger.currency, entries, await ledger.refusals(), ledger.reached)
