@@ -2,14 +2,13 @@
 
 from datetime import datetime
 from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 from msgspec import Struct
 
 from bot.config import Config
 from bot.control.reply import Reply, counted
-from bot.ledger.daybook import Mask, Rows
+from bot.ledger.daybook import Mask, Rows, checksum
 from bot.ledger.index import Reading, open_daybook
 from bot.ledger.ledger import find_ledger
 from bot.ledger.places import Place
@@ -84,11 +83,11 @@ async def read_slip(home: Path, config: Config, typed: str) -> Slip:
 
 
 async def find_bet(home: Path, config: Config, typed: str) -> tuple[int, Bet, int]:
-    """With its number before it, and the bankroll after."""
+    """The bet's number, the bet, and the bankroll as it now stands."""
     name = typed.strip().removeprefix("#")
     async with open_daybook(find_ledger(home, config.mode)) as reading:
         bets = _in_order(reading)
-        fitting = bets.ref == crc32(name.encode(errors="replace"))
+        fitting = bets.ref == checksum(name)
         if name.isdecimal():
             fitting |= np.arange(1, len(bets) + 1) == float(name)
         for number, bet in await _numbered(reading, bets, fitting):

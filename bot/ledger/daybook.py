@@ -31,6 +31,11 @@ COLUMNS = LAYOUT.names or ()
 _CASH = (NO_BET, NO_BET, 0, 0, 0, 0, False, False, 0, 0, 0, 0, 0, 0, 1.0, 0.0, 0.0, nan)
 
 
+def checksum(text: str) -> int:
+    """How the columns `ref` and `match` hold a text."""
+    return crc32(text.encode(errors="replace"))
+
+
 class Label(NamedTuple):
     """What bets are grouped by."""
 
@@ -111,7 +116,7 @@ class Daybook:
 
     def rows_behind(self, events: Iterable[MoneyEvent]) -> list[int]:
         """Those that `extended` must be reminded of."""
-        refs = [crc32(event.ref.encode()) for event in events] if len(self) else []
+        refs = [checksum(event.ref) for event in events] if len(self) else []
         return [int(row) for row in np.flatnonzero(np.isin(self.rows.ref, refs) & (self.rows.bet != NO_BET))]
 
     def extended(self, events: list[MoneyEvent], behind: Iterable[tuple[int, MoneyEvent]] = ()) -> "Daybook":
@@ -130,7 +135,7 @@ class Daybook:
                 label = Label(event.sport, event.league, event.book, event.strategy)
                 bet, first, previous = Bet(event), row, NO_BET
                 names: tuple[int, ...] = (
-                    *(crc32(event.ref.encode()), crc32(event.match_id.encode())),
+                    *(checksum(event.ref), checksum(event.match_id)),
                     labels.setdefault(label, len(labels)),
                     12 * event.starts_at.year + event.starts_at.month - 1,
                 )

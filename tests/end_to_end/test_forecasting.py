@@ -2,10 +2,8 @@ import csv
 import json
 import os
 import subprocess
-import sys
 from dataclasses import replace
 from math import log
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,8 +11,8 @@ import pytest
 from bot.forecasting.directory import Directory
 from models.errors import UserError
 from tests.builders import shelve
+from tests.commands import FAIRLINE
 
-FAIRLINE = str(Path(sys.executable).with_name("fairline"))
 NAMES = {"sim-0": "Abe Alpha", "sim-1": "Ann Bravo", "sim-2": "Amy Bravo", "sim-3": "=Cal [red]Charlie"}
 SEASON = ("--from", "2022-01-01", "--to", "2022-12-31")
 

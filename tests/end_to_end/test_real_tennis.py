@@ -4,13 +4,12 @@ import csv
 import json
 import os
 import subprocess
-import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
-FAIRLINE = str(Path(sys.executable).with_name("fairline"))
+from tests.commands import FAIRLINE
+
 SEASONS = ("--sport", "atp", "--from", "2021-01-01", "--to", "2022-12-31")
 EVERY_MODEL = ("--models", "elo,rating,ann,gnn,ensemble,blend")
 MID_WIMBLEDON = "2021-06-30"

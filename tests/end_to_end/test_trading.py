@@ -7,11 +7,9 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, timedelta
-from pathlib import Path
 
 import pytest
 
@@ -30,8 +28,8 @@ from models.sport import find_sport
 from models.tennis import simulation
 from strategies.rules import Rules
 from tests.builders import fixture, quotes, result, shelve, trade, write_journal
+from tests.commands import FAIRLINE
 
-FAIRLINE = Path(sys.executable).with_name("fairline")
 FIRST, LAST = date(2021, 10, 25), date(2022, 2, 6)  # across a change of model
 PERIOD = ("--sport", "atp", "--from", str(FIRST), "--to", str(LAST))
 FLAT_OUT = ("--speed", "1e12")
