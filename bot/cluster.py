@@ -8,6 +8,7 @@ import pickle
 import platform
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -75,6 +76,8 @@ def machine() -> tuple[int, int]:
 def on_dask(job: Callable[[Task], Done], address: str | None, count: int) -> Iterator[Each[Task, Done]]:
     for chatter in map(logging.getLogger, CHATTERS):  # whatever matters comes back as an exception
         chatter.handlers, chatter.propagate = [logging.NullHandler()], False
+    # Ctrl-C can cancel a call to Dask before it has begun.
+    warnings.filterwarnings("ignore", r"coroutine '(Future\.|Client\.|wait_for').*never awaited", RuntimeWarning)
     with dask.config.set(SETTINGS), ExitStack() as stack:
         with ThreadPoolExecutor(1) as starter:  # so that Ctrl-C finds Dask started, or not at all
             client = starter.submit(
